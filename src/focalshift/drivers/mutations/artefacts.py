@@ -17,7 +17,6 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import expit
-from scipy.stats import norm
 
 from focalshift.drivers.mutations.catalogue import INDELS, SILENT, Catalogue
 from focalshift.drivers.mutations.likelihood_ratios import clonality_ratios, driver_weights
@@ -151,7 +150,8 @@ def _allele_sign(shared: pd.DataFrame, site: np.ndarray, fractions: np.ndarray) 
     quantile, vaf = shared["quantile"].to_numpy(), shared.vaf.to_numpy(float)
     low = np.nan_to_num((0.1 + 2.7 * (1 - quantile) ** 2) / clonality_ratios(quantile), nan=1)
     density = (np.histogram(fractions, 20, (0, 1))[0] + 1) * 20 / (len(fractions) + 20)
-    half = 0.1 + 0.9 * norm.pdf(vaf, 0.48, 0.07) / density[np.clip(np.nan_to_num(vaf) * 20, 0, 19).astype(int)]
+    germline = np.exp(-(((vaf - 0.48) / 0.07) ** 2) / 2) / np.sqrt(2 * np.pi) / 0.07
+    half = 0.1 + 0.9 * germline / density[np.clip(np.nan_to_num(vaf) * 20, 0, 19).astype(int)]
     logs = [np.bincount(site, np.log(ratio)) for ratio in (low, np.nan_to_num(half, nan=1))]
     return _sign(np.logaddexp(*logs) - np.log(2))
 
