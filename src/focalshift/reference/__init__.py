@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import pandas as pd
+from pyarrow.parquet import ParquetFile
 
 DATA = Path(__file__).parent / "data"
 BUILDS = ("hg19", "hg38")
@@ -15,7 +16,9 @@ CHROMOSOMES = (*AUTOSOMES, "X", "Y")
 
 
 def _table(name: str) -> pd.DataFrame:
-    return pd.read_parquet(DATA / f"{name}.parquet")
+    # pandas would import Arrow's datasets and start its threads, which takes longer than the reading.
+    with ParquetFile(DATA / f"{name}.parquet") as file:
+        return file.read(use_threads=False).to_pandas(use_threads=False)
 
 
 @cache

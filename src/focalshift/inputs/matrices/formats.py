@@ -205,7 +205,7 @@ def _genes_in_header(table: Table, genes: GeneNames) -> bool:
 def _block_values(table: Table, lines: np.ndarray, positions: list[int], arrays: list[pa.Array]) -> np.ndarray:
     """Rows by columns."""
     if len({array.type for array in arrays}) > 1:
-        arrays = [array.cast(pa.string()) for array in arrays]
+        arrays = [array.cast(pa.large_string()) for array in arrays]
     values = table.numbers(pa.concat_arrays(arrays), lines, positions)
     if (huge := np.abs(values) > LARGEST).any():
         place = table.places(lines, positions)

@@ -18,6 +18,7 @@ MISSING = (
     *("", ".", "NA", "N/A", "n/a", "na", "NaN", "nan", "NULL", "null", "None", "#N/A", "<NA>", "__UNKNOWN__"),
     *("[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]", "'--"),
 )
+BLANKS = ' \t\n"\0'
 NO_NUMBER = ("-", "--", "?", "unknown", "Unknown")
 NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]?(?i:inf|infinity|nan)"
 DECIMAL = r"-?\d*\.?\d+(?:[eE][-+]?\d+)?"
@@ -74,15 +75,14 @@ def counts(column: pd.Series) -> np.ndarray:
 def text(cells: pa.Array, place: Place) -> pa.Array:
     """Trimmed text, null where missing."""
     cells = cells.cast(pa.large_string())
-    if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
-        undecoded = pc.index(pc.match_substring(cells, "\ufffd"), True).as_py()
-        if undecoded >= 0:
-            raise FocalshiftError(
-                f"{place(undecoded)}: {cells[undecoded].as_py()!r} is not UTF-8 text. Save the file as UTF-8."
-            )
-        cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[\u2010-\u2015\u2212]", "-")
-    cells = pc.utf8_trim(cells, ' \t\n"\0\ufeff\u200b')
-    return _without(cells, MISSING)
+    if pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+        return _without(pc.ascii_trim(cells, BLANKS), MISSING)
+    if (undecoded := pc.index(pc.match_substring(cells, "\ufffd"), True).as_py()) >= 0:
+        raise FocalshiftError(
+            f"{place(undecoded)}: {cells[undecoded].as_py()!r} is not UTF-8 text. Save the file as UTF-8."
+        )
+    cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[\u2010-\u2015\u2212]", "-")
+    return _without(pc.utf8_trim(cells, BLANKS + "\ufeff\u200b"), MISSING)
 
 
 def numbers(
@@ -133,7 +133,8 @@ def _fractional(values: np.ndarray) -> np.ndarray:
 
 
 def _without(cells: pa.Array, words: tuple[str, ...]) -> pa.Array:
-    return pc.if_else(pc.is_in(cells, pa.array(words, cells.type)), None, cells)
+    listed = pc.is_in(cells, pa.array(words, cells.type))
+    return pc.if_else(listed, None, cells) if listed.true_count else cells
 
 
 def _matches(cells: pa.Array, pattern: str) -> pa.Array:

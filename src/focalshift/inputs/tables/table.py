@@ -23,8 +23,9 @@ from focalshift.errors import FocalshiftError
 from focalshift.inputs.reading import Reading, few
 from focalshift.inputs.tables import cells
 from focalshift.inputs.tables.cells import key
-from focalshift.inputs.tables.layout import NO_ROW, PREVIEW_LINES, Layout, find_layout, split
+from focalshift.inputs.tables.layout import PREVIEW_LINES, Layout, find_layout, split
 from focalshift.inputs.tables.limits import enforce
+from focalshift.inputs.tables.rows import LARGEST_BLOCK, Rows, row_blocks
 from focalshift.inputs.tables.text import PARQUET, WORKBOOKS, opening, text_blocks
 from focalshift.options import Source
 
@@ -39,9 +40,9 @@ START = ("start", "loc.start", "start_position", "start_pos", "start.bp", "chrom
 END = ("end", "loc.end", "end_position", "end_pos", "end.bp", "chrom_end", "seg_end", "stop")
 
 NOTHING = frozenset(cells.MISSING + cells.NO_NUMBER)
-TOTALS = r'(?i:"?(?:grand )?total"?[\t,;].*(?=\s*\Z))'
-QUOTED_BREAK = re.compile(r'"(?<=[\t\n]")[^"\t\n]*\n[^"\t]*"')
-BLOCK = 1 << 25
+QUOTED_BREAK = re.compile(rb'"(?<![^\t\n]")[^"\t\n]*\n[^"\t]*"')
+# A block that fits the processor's cache is parsed twice as fast, but every column has a cost in every block.
+BLOCK, COLUMNS_IN_A_BLOCK = 1 << 20, 128
 MOST_FAULTS = 100_000
 
 
@@ -123,17 +124,16 @@ class Table:
             if name not in found:
                 raise self.lacks(name, aliases[name])
         positions = sorted(set(found.values()))
-        parts = []
-        for lines, arrays in self.blocks(positions, ragged=ragged):
-            part = {}
-            for name, at in found.items():
-                array = arrays[positions.index(at)]
+        numbered, blocks = zip(*self.blocks(positions, ragged=ragged), strict=True)
+        lines, columns = np.concatenate(numbered), {}
+        for at in positions:
+            array = pa.concat_arrays([block.pop(0) for block in blocks])
+            for name in (name for name in found if found[name] == at):
                 if name in numbers or name in whole:
-                    part[name] = self.numbers(array, lines, [at], whole=name in whole)
+                    columns[name] = np.array(self.numbers(array, lines, [at], whole=name in whole))
                 else:
-                    part[name] = cells.text(array, self.places(lines, [at])).to_pandas().array
-            parts.append(pd.DataFrame(part, index=lines))
-        return pd.concat([part for part in parts if len(part)] or parts[:1])
+                    columns[name] = cells.text(array, self.places(lines, [at])).to_pandas().array
+        return pd.DataFrame({name: columns[name] for name in found}, index=lines, copy=False)
 
     def numbers(self, array: pa.Array, lines: np.ndarray, positions: Sequence[int], whole: bool = False) -> np.ndarray:
         """The cells of these columns, laid end to end, as floats."""
@@ -159,64 +159,63 @@ class Table:
     def blocks(self, positions: Sequence[int], *, ragged: bool = False) -> Iterator[tuple[np.ndarray, list[pa.Array]]]:
         """Line numbers, and the cells of these columns. There is always a first block."""
         if isinstance(self.source, pd.DataFrame):
-            columns, step = [self.source.iloc[:, at] for at in positions], BLOCK // 4 // len(positions) + 1
+            columns, step = [self.source.iloc[:, at] for at in positions], LARGEST_BLOCK // 4 // len(positions) + 1
             for start in range(0, max(len(self.source), 1), step):
                 arrays = [_arrow(column.iloc[start : start + step]) for column in columns]
                 yield np.arange(len(arrays[0])) + start + 1, arrays
             return
-        before = 0
-        for block in text_blocks(self.source, self.name, BLOCK):
-            lines, text = self._rows(block, before)
-            enforce("rows", before := before + block.count("\n"), self.name)
-            yield self._parse(text, lines, positions, ragged, cut=before + 1)
+        size = min(BLOCK * (len(positions) // COLUMNS_IN_A_BLOCK + 1), LARGEST_BLOCK)
+        options = csv.ConvertOptions(
+            column_types=dict.fromkeys(map(str, positions), pa.large_string()),
+            include_columns=list(map(str, positions)),
+            null_values=cells.MISSING,
+            strings_can_be_null=True,
+        )
+        for rows in row_blocks(self.source, self.name, self.layout, size, headed=self.headed):
+            self.headers.update(rows.headers)
+            yield self._parse(rows, options, ragged)
 
-    def _rows(self, block: str, before: int) -> tuple[np.ndarray, str]:
-        """The lines of a block that are rows, and their numbers."""
-        header = re.escape(self.layout.text) if self.headed else NO_ROW
-        *above, block = block.split("\n", max(self.layout.line - 1 - before, 0))
-        pieces = re.split(rf"(\n(?:{NO_ROW}|{TOTALS}|{header})(?=\n|\Z))", "\n" + block)
-        ends = np.cumsum([piece.count("\n") for piece in pieces]) + before + len(above)
-        passed = zip(ends[1::2].tolist(), pieces[1::2], strict=True)
-        self.headers.update(line for line, text in passed if self.headed and text[1:] == self.layout.text)
-        lines = np.arange(before + len(above), ends[-1]) + 1
-        return lines[~np.isin(lines, ends[1::2])], "".join(pieces[::2])
-
-    def _parse(
-        self, text: str, lines: np.ndarray, positions: Sequence[int], ragged: bool, cut: int
-    ) -> tuple[np.ndarray, list[pa.Array]]:
-        """`cut` is the number that a last line has if nothing ends it."""
-        mark, wanted, uneven = self.layout.separator, dict.fromkeys(map(str, positions), pa.string()), []
+    def _parse(self, rows: Rows, options: csv.ConvertOptions, ragged: bool) -> tuple[np.ndarray, list[pa.Array]]:
+        text, lines, mark, uneven = rows.text or b"\n", rows.lines, self.layout.separator, []
 
         def keep_aside(row: Any) -> str:
             uneven.append(row)
             return "skip"
 
         if mark == " ":
-            text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
-        elif mark == "\t":  # MAF and VCF know no quoting, and old ones have stray marks; spreadsheets quote line breaks
-            text = QUOTED_BREAK.sub(lambda cell: cell[0].replace("\n", " "), text)
-        data, quote = text.encode() + b"\n", mark != "\t" and '"'
+            text = "\n".join(" ".join(line.split()) for line in text.decode().split("\n")).encode()
+        elif mark == "\t" and b'"' in text:
+            # MAF and VCF know no quoting, and old ones have stray marks; spreadsheets quote line breaks.
+            text = QUOTED_BREAK.sub(lambda cell: cell[0].replace(b"\n", b" "), text)
+        names = list(map(str, range(len(self.columns))))
         parsed = csv.read_csv(
-            pa.py_buffer(data),
-            csv.ReadOptions(
-                use_threads=False, block_size=len(data), column_names=list(map(str, range(len(self.columns))))
-            ),
-            csv.ParseOptions(delimiter=mark, quote_char=quote, invalid_row_handler=keep_aside),
-            csv.ConvertOptions(
-                column_types=wanted, null_values=cells.MISSING, strings_can_be_null=True, include_columns=list(wanted)
-            ),
+            pa.py_buffer(text),
+            csv.ReadOptions(use_threads=False, block_size=len(text), column_names=names),
+            csv.ParseOptions(delimiter=mark, quote_char=mark != "\t" and '"', invalid_row_handler=keep_aside),
+            options,
         )
-        if quote and len(parsed) + len(uneven) < len(lines) and text.count('"') % 2:
-            unclosed = pd.Series(text.split("\n")[1:], lines).str.count('"') % 2 == 1
-            replace(self, faults=None).refuse(unclosed, "a quotation mark is never closed. Remove it.")
-        lines = lines[: len(parsed) + len(uneven)]
+        if len(parsed) + len(uneven) < len(lines):
+            lines = self._first_lines(rows, len(parsed) + len(uneven))
         if uneven:
             odd = np.array([row.number - 1 for row in uneven])
-            rows = [self._evened(row.text, n, ragged, n == cut) for row, n in zip(uneven, lines[odd], strict=True)]
-            more = pa.table({at: [row[int(at)] for row in rows] for at in wanted}, schema=parsed.schema)
+            evened = [
+                self._evened(row.text, line, ragged, line == rows.unended)
+                for row, line in zip(uneven, lines[odd], strict=True)
+            ]
+            more = pa.table([[row[int(at)] for row in evened] for at in parsed.column_names], schema=parsed.schema)
             order = np.argsort(np.append(np.delete(lines, odd), lines[odd]))
             parsed = pa.concat_tables([parsed, more]).take(order)
-        return lines, [parsed[str(at)].combine_chunks() for at in positions]
+        return lines, [
+            column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in parsed.columns
+        ]
+
+    def _first_lines(self, rows: Rows, count: int) -> np.ndarray:
+        """The line on which each of `count` rows begins, where some have a line break between quotes."""
+        odd = pd.Series([line.count(b'"') % 2 for line in rows.text.split(b"\n")[:-1]], rows.lines)
+        if self.layout.separator != "\t" and odd.sum() % 2:
+            replace(self, faults=None).refuse(odd == 1, "a quotation mark is never closed. Remove it.")
+        begun = rows.lines[(odd.cumsum() - odd) % 2 == 0]
+        return begun if len(begun) == count else rows.lines[:count]
 
     def _evened(self, line: str, number: int, ragged: bool, cut: bool) -> list[str | None]:
         row, width = split(line, self.layout.separator, self.name), len(self.columns)

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from focalshift.errors import FocalshiftError
 from focalshift.inputs.tables.limits import LIMITS, enforce
 
@@ -71,5 +73,8 @@ def _open(path: Path, name: str) -> Any:
         raise FocalshiftError(f"{name} is an archive. Unpack it and give the folder, or give a study to --study.")
     if path.is_fifo() or path.is_char_device():
         raise FocalshiftError(f"{name} is a pipe or a device, which cannot be read twice. Give a file.")
+    # Python's own gzip is slower, and waits for the GIL after every few kilobytes.
+    opener = OPENERS.get(path.suffix.lower(), open)
+    stream = pa.input_stream(path, "gzip") if opener is gzip.open else opener(path, "rb")
     # A stray byte in a column that is never read must not stop the run; `cells.text` refuses it elsewhere.
-    return OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8-sig", errors="replace")
+    return io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
