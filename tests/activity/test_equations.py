@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 from focalshift.pathway.evidence.learned import evidence_frame
+from focalshift.pathway.neighbourhood import Wiring
 from focalshift.pathway.reliability import for_network
 
 LINES = ("K a- A", "A t+ B", "A t- C", "A t+ D", "A c+ pair", "E c+ pair")
@@ -111,7 +112,7 @@ def test_the_papers_model(run, make_pathway, noise, control):
 def test_shared_targets_and_crowded_activities_count_for_less(make_pathway):
     crowd = [f"K{number} a+ A" for number in range(10)]
     pathway = make_pathway("A t+ OWN", "A t+ BOTH", "B t+ BOTH", "OFF t+ LONE", "K0 a+ B", *crowd, references=10)
-    found = for_network(pathway, pd.Series({"OFF": 0.1}))
+    found = for_network(Wiring(pathway), pd.Series({"OFF": 0.1}))
     by_edge, r = dict(zip(pathway.edges.source + " " + pathway.edges.target, found, strict=True)), 0.51
     expected = {"A OWN": r**2, "A BOTH": r**2 / 2**0.5, "OFF LONE": r**2 / 10, "K0 B": r, "K0 A": 2 / 10}
     assert {edge: by_edge[edge] for edge in expected} == pytest.approx(expected)

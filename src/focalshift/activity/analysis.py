@@ -23,7 +23,10 @@ def analyse(
     """A level is NaN in a tumour that did not converge, and wherever no measurement bears on it."""
     data = collect(cohort, pathway, settings)
     paper = settings.model == "paper"
-    fit = fit_paper(data, pathway, settings.evidence_tables, executor) if paper else fit_default(data, pathway)
+    if paper:
+        fit = fit_paper(data, pathway, settings.evidence_tables, executor)
+    else:
+        fit = fit_default(data, pathway, testing=settings.permutations > 0)
     inferred, informed = levels(fit.model, executor, "Inferring activity")
     if not paper:
         unseen = faint(inferred.values, data.measured(pathway).any(axis=1).to_numpy())
@@ -37,8 +40,7 @@ def analyse(
         **fit.tables,
     }
     _announce(made)
-    if settings.permutations:
-        model = fit.tested()
+    if settings.permutations and (model := fit.tested):
         tested = (inferred if model is fit.model else levels(model, executor, "Testing activity")[0]).values
         p = p_values(tested, null_levels(model, settings.permutations, settings.seed, executor))
         p[np.isnan(inferred.values)] = np.nan

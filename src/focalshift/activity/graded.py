@@ -9,7 +9,7 @@ import pandas as pd
 from focalshift.activity import scores
 from focalshift.activity.measurements import LEVELS, Measurements
 from focalshift.activity.model import Fit, Layer, Model, without_evidence
-from focalshift.activity.reliability import in_cohort
+from focalshift.activity.reliability import weighed_edges
 from focalshift.inference.beliefs import Beliefs
 from focalshift.inference.evidence import Graded
 from focalshift.inference.graph import TIE_SPLIT
@@ -31,24 +31,19 @@ DIRECT_STRENGTH = 1.0
 STORED = "activity_model"  # how the names of the learned tables begin
 
 
-def fit_default(data: Measurements, pathway: Pathway) -> Fit:
+def fit_default(data: Measurements, pathway: Pathway, testing: bool) -> Fit:
     """Edges are weighed by the literature, and those into measured targets by this cohort too."""
-    # The common response is that of the embedded targets: in a small pathway it would be the signal itself.
-    cited, present = citations(Wiring(load_pathway())), scores.presence(data)
-    responses, learned = pd.DataFrame(columns=data.tumours), {}
-    if "expression" in data.values:
-        copies = data.values.get("copy_number", pd.DataFrame())
-        adjustment, responses, _ = learn_adjustment(data.values["expression"], copies, cited)
-        learned = stored(STORED, adjustment, data.values["expression"])
-    expected, scales = for_network(pathway, present), scores.abundance_scales(data, present)
-    edges = in_cohort(pathway, expected, responses)
-    departures = np.zeros(len(responses), np.float32)
-    if "expression" in data.controls:
-        departures = scores.departures(data, responses.index, cited)
+    wiring, present = Wiring(pathway), scores.presence(data)
+    expected, scales = for_network(wiring, present), scores.abundance_scales(data, present)
+    responses, departures, learned = _responses(data)
+    if not testing:  # only the shuffles need the genes outside the pathway
+        inside = pathway.proteins.get_indexer(responses.index) >= 0
+        responses, departures = responses[inside], departures[inside]
+    edges = weighed_edges(wiring, expected, responses)
+    if data.controls:
         responses = responses.add(departures, axis=0)
     in_pathway = scales[pathway.proteins.get_indexer(scales["gene"]) >= 0].reset_index(drop=True)
     if learned:
-        learned[f"{STORED}_genes"]["departure"] = departures
         learned[f"{STORED}_abundance"] = in_pathway
         learned[f"{STORED}_edges"] = edges.drop(columns=["references", "coherence"]).astype({"reliability": np.float32})
     direct = [
@@ -60,14 +55,25 @@ def fit_default(data: Measurements, pathway: Pathway) -> Fit:
     def layers(of: pd.DataFrame) -> list[Layer]:
         return graded_layers(responses, scores.abundance(of, data.values, data.tumours)) + direct
 
-    targets = edges[(edges["kind"] == "transcription") & (responses.index.get_indexer(edges["target"]) >= 0)]
+    model = graded_model(pathway, edges["reliability"].to_numpy(), present.index, layers(in_pathway))
+    # Targets chosen for their coherence would beat shuffled genes even if they were random ones.
+    tested = graded_model(pathway, expected, present.index, list(map(_evened, layers(scales)))) if testing else None
+    targets = edges[wiring.transcribes & (responses.index.get_indexer(wiring.names) >= 0)[wiring.target]]
     table = targets.drop(columns="kind").astype({"coherence": np.float32, "reliability": np.float32})
-    return Fit(
-        graded_model(pathway, edges["reliability"].to_numpy(), present.index, layers(in_pathway)),
-        {"activity_targets": table.reset_index(drop=True), **learned},
-        # Targets chosen for their coherence would beat shuffled genes even if they were random ones.
-        lambda: graded_model(pathway, expected, present.index, [_evened(layer) for layer in layers(scales)]),
-    )
+    return Fit(model, {"activity_targets": table.reset_index(drop=True), **learned}, tested)
+
+
+def _responses(data: Measurements) -> tuple[pd.DataFrame, np.ndarray, dict[str, pd.DataFrame]]:
+    """The scores of expression, each gene's departure from the normals, and the tables that store both."""
+    if "expression" not in data.values:
+        return pd.DataFrame(columns=data.tumours, dtype=np.float32), np.empty(0, np.float32), {}
+    # The common response is that of the embedded targets: in a small pathway it would be the signal itself.
+    cited, expression = citations(Wiring(load_pathway())), data.values["expression"]
+    adjustment, responses, _ = learn_adjustment(expression, data.values.get("copy_number", pd.DataFrame()), cited)
+    departures = scores.departures(data, responses.index, cited) if data.controls else np.zeros(len(responses), "f4")
+    if learned := stored(STORED, adjustment, expression):
+        learned[f"{STORED}_genes"]["departure"] = departures
+    return responses, departures, learned
 
 
 def graded_layers(responses: pd.DataFrame, abundance: pd.DataFrame) -> list[Layer]:

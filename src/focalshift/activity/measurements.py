@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from focalshift.activity.moments import Moments, moments
 from focalshift.activity.settings import ActivitySettings
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.errors import FocalshiftError
+from focalshift.pathway.evidence.moments import Moments, moments
 from focalshift.pathway.model import Pathway
 from focalshift.progress import log
 
@@ -58,7 +58,7 @@ def collect(cohort: Cohort, pathway: Pathway, settings: ActivitySettings) -> Mea
         raise FocalshiftError("There is nothing to infer activity from. Give expression, and copy number if you can.")
     deciding = [frames["expression"]] if "expression" in frames else frames.values()
     index = cohort.samples.index
-    counts = np.sum([frame.count().reindex(index, fill_value=0) for frame in deciding], axis=0)
+    counts = np.sum([_counts(frame).reindex(index, fill_value=0) for frame in deciding], axis=0)
     enough = counts > LEAST_SHARE * counts.max() if "expression" in frames else counts > 0
     tumours, sparse = index[enough], index[~enough & (counts > 0)]
     values = {kind: part for kind, frame in frames.items() if len(part := _measured(frame, tumours))}
@@ -74,11 +74,15 @@ def collect(cohort: Cohort, pathway: Pathway, settings: ActivitySettings) -> Mea
     return Measurements(tumours, values, _normals(cohort, values) if settings.control == "normals" else {}, sparse)
 
 
+def _counts(frame: pd.DataFrame) -> pd.Series:
+    """The number of genes that each tumour has."""
+    return pd.Series(len(frame) - np.isnan(frame.to_numpy()).sum(axis=0, dtype=np.int32), frame.columns)
+
+
 def _measured(frame: pd.DataFrame, tumours: pd.Index) -> pd.DataFrame:
     """The genes that have a value in one of these tumours."""
     values, columns = frame.to_numpy(), frame.columns.get_indexer(tumours)
-    scored = np.isin(np.arange(frame.shape[1]), columns)
-    known = ~np.isnan(np.fmax.reduce(values, axis=1, where=scored, initial=np.nan))
+    known = ~np.isnan(values)[:, columns[columns >= 0]].all(axis=1)
     if known.all() and frame.columns.equals(tumours):
         return frame
     chosen = np.full((len(tumours), np.count_nonzero(known)), np.nan, values.dtype)

@@ -34,7 +34,7 @@ class Layer:
 
     def evidence(self, network: PathwayGraph) -> Observed:
         variables, rows = self.placed(network)
-        return self.observe(variables, self.values[rows])
+        return self.observe(variables, self.values if len(rows) == len(self.values) else self.values[rows])
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,11 @@ class Model:
 
 @dataclass(frozen=True)
 class Fit:
-    """A model fitted to a cohort, and tables of what was learned. `tested()` makes the model that gets p-values."""
+    """A model fitted to a cohort, and tables of what was learned. `tested` is the model that gets p-values."""
 
     model: Model
     tables: dict[str, pd.DataFrame]
-    tested: Callable[[], Model]
+    tested: Model | None
 
 
 def without_evidence(graph: FactorGraph, queried: np.ndarray) -> Beliefs:

@@ -23,8 +23,8 @@ from focalshift.progress import log
 
 def fit_paper(data: Measurements, pathway: Pathway, saved: Source | None, executor: Executor) -> Fit:
     """The evidence tables are those `saved`, or else learned from these tumours."""
-    network = translate(pathway)
-    kinds = {LEVELS[kind]: kind for kind, values in data.values.items() if values.index.isin(pathway.proteins).any()}
+    network, measured = translate(pathway), data.measured(pathway).any()
+    kinds = {LEVELS[kind]: kind for kind in data.values if measured[kind]}
     tables = None if saved is None else read_evidence_tables(saved, kinds)
     layers = [_layer(level, data.values[kind], data.controls.get(kind)) for level, kind in kinds.items()]
     tables = tables or _learn(network, layers, executor)
@@ -32,7 +32,7 @@ def fit_paper(data: Measurements, pathway: Pathway, saved: Source | None, execut
     queried = network.variables(pathway.entities.index)
     read = partial(Beliefs.ipl, prior=without_evidence(network.graph, queried))
     model = Model(network, layers, queried, read)
-    return Fit(model, {"activity_evidence_tables": evidence_frame(tables)}, lambda: model)
+    return Fit(model, {"activity_evidence_tables": evidence_frame(tables)}, model)
 
 
 def _layer(level: str, values: pd.DataFrame, control: pd.DataFrame | None) -> Layer:

@@ -14,7 +14,7 @@ FAINT = 0.01
 
 def faint(log_odds: np.ndarray, measured: np.ndarray) -> np.ndarray:
     """The entities that are not measured, and so far from any that is that they hardly move in any tumour."""
-    return ~measured & (np.fmax.reduce(np.abs(log_odds), axis=1) < FAINT)
+    return ~measured & (np.fmax.reduce(log_odds, axis=1) < FAINT) & (np.fmin.reduce(log_odds, axis=1) > -FAINT)
 
 
 def reached(graph: FactorGraph, evidence: Sequence[Observed], queried: np.ndarray) -> np.ndarray:

@@ -6,48 +6,43 @@ from scipy import sparse
 from scipy.special import expit
 
 from focalshift.pathway.evidence.expression import standardised
-from focalshift.pathway.model import Pathway
+from focalshift.pathway.evidence.moments import row_blocks, row_products
 from focalshift.pathway.neighbourhood import Wiring
 
 # A target that responds correlates with its fellows by about COHERENT, and any other by 0, give or take SPREAD.
 COHERENT = 0.3
 SPREAD = 0.12
-EDGES_AT_ONCE = 256
 
 
-def in_cohort(pathway: Pathway, expected: np.ndarray, responses: pd.DataFrame) -> pd.DataFrame:
+def weighed_edges(wiring: Wiring, expected: np.ndarray, responses: pd.DataFrame) -> pd.DataFrame:
     """The pathway's edges, with `coherence` and `reliability`.
 
     An edge into a target with responses has its `expected` reliability times twice its chance of `responding`.
     """
-    edges = pathway.edges
-    seen = Wiring(pathway).transcribes & (responses.index.get_indexer(edges["target"]) >= 0)
-    coherence, reliability = np.full(len(edges), np.nan), expected.copy()
+    values, rows = responses.to_numpy(), responses.index.get_indexer(wiring.names)[wiring.target]
+    seen = wiring.transcribes & (rows >= 0)
+    coherence, reliability = np.full(len(rows), np.nan), expected.copy()
     if seen.any():
-        coherence[seen] = coherences(edges[seen], expected[seen], responses)
-        tumours = responses.count(axis=1)[edges["target"][seen]].to_numpy()
-        reliability[seen] *= 2 * responding(coherence[seen], tumours)
-    return edges.assign(coherence=coherence, reliability=np.minimum(reliability, 1))
+        coherence[seen] = coherences(wiring.source[seen], rows[seen], wiring.sign[seen] * expected[seen], values)
+        reliability[seen] *= 2 * responding(coherence[seen], (~np.isnan(values)).sum(axis=1)[rows[seen]])
+    return wiring.pathway.edges.assign(coherence=coherence, reliability=np.minimum(reliability, 1))
 
 
-def coherences(edges: pd.DataFrame, weight: np.ndarray, responses: pd.DataFrame) -> np.ndarray:
-    """Each target's correlation, times the edge's sign, with the weighted sum of its regulator's other targets.
+def coherences(regulator: np.ndarray, row: np.ndarray, weight: np.ndarray, responses: np.ndarray) -> np.ndarray:
+    """Each target's correlation with the weighted sum of its regulator's other targets, times its weight's sign.
 
-    It is NaN for a target that has no fellows.
+    An edge leads from a `regulator` to a `row` of the responses. A target that has no fellows gets NaN.
     """
-    regulator, _ = pd.factorize(edges["source"])
-    target, genes = pd.factorize(edges["target"])
-    scores, sign = standardised(responses.loc[genes].to_numpy()), edges["sign"].to_numpy()
-    signed = (sign * weight).astype(np.float32)
-    sums = sparse.csr_array((signed, (regulator, target))) @ scores
-    coherence = np.full(len(edges), np.nan)
-    for start in range(0, len(edges), EDGES_AT_ONCE):
-        block = slice(start, start + EDGES_AT_ONCE)
+    regulator, (targets, target) = pd.factorize(regulator)[0], np.unique(row, return_inverse=True)
+    scores, weight = standardised(responses[targets]), weight.astype(np.float32)
+    sums = sparse.csr_array((weight, (regulator, target))) @ scores
+    correlation = np.empty(len(row))
+    for block in row_blocks(len(row), scores.shape[1]):
         own = scores[target[block]]
-        fellows = sums[regulator[block]] - signed[block, None] * own  # centred, as the scores are
-        length = np.sqrt(np.einsum("ij,ij->i", fellows, fellows) * own.shape[1])
-        coherence[block] = sign[block] * np.einsum("ij,ij->i", own, fellows) / np.where(length > 0, length, np.inf)
-    return np.where(np.bincount(regulator)[regulator] > 1, coherence, np.nan)
+        fellows = sums[regulator[block]] - weight[block, None] * own  # centred, as the scores are
+        length = np.sqrt(row_products(fellows, fellows) * own.shape[1])
+        correlation[block] = row_products(own, fellows) / np.where(length > 0, length, np.inf)
+    return np.where(np.bincount(regulator)[regulator] > 1, np.copysign(1, weight) * correlation, np.nan)
 
 
 def responding(coherence: np.ndarray, tumours: np.ndarray) -> np.ndarray:

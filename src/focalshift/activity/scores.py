@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from focalshift.activity.measurements import Measurements
-from focalshift.activity.moments import moments, row_blocks
 from focalshift.inputs.matrices.mixtures import HIGHEST_LOG
 from focalshift.pathway.evidence.expression import FEWEST_GENES, LARGEST_SCORE
+from focalshift.pathway.evidence.moments import moments, row_blocks
 
 # The deviation, in log2 units, of the part of a protein's activity that its abundance does not explain.
 OTHER_CAUSES = 1.0

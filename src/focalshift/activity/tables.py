@@ -1,11 +1,13 @@
 """The tables of a result."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
 from focalshift.activity.measurements import Measurements
-from focalshift.activity.moments import moments
 from focalshift.inference.cohort import Inferred
+from focalshift.pathway.evidence.moments import moments
 from focalshift.pathway.model import Pathway
 from focalshift.progress import log
 from focalshift.statistics import benjamini_hochberg
@@ -45,7 +47,8 @@ def samples(
     }
     for kind, values in data.values.items():
         proteins = pathway.proteins.get_indexer(values.index) >= 0
-        counts = pd.Series(np.count_nonzero(~np.isnan(values.to_numpy()).T & proteins, axis=1), data.tumours)
+        gaps = np.isnan(values.to_numpy()[proteins & (data.moments[kind].known < len(data.tumours))])
+        counts = pd.Series(proteins.sum() - gaps.sum(axis=0), data.tumours)
         table[f"{kind}_proteins"] = counts.reindex(everyone, fill_value=0)
     return pd.DataFrame(table).rename_axis("sample").reset_index()
 
@@ -63,12 +66,12 @@ def entities(pathway: Pathway, data: Measurements, levels: np.ndarray, reached: 
     expression = pd.Series(dtype=float)
     if "expression" in measured:
         expression = pd.Series(data.moments["expression"].mean, data.values["expression"].index)
-    kinds = measured.columns.to_numpy(object)
+    kinds = measured.columns.tolist()
     count, mean, deviation = moments(levels)
     table = {
         "type": pathway.entities,
         "evidence": np.select(list(cases.values()), list(cases), "neighbours"),
-        "measured": [",".join(kinds[row]) for row in measured.to_numpy()],
+        "measured": [",".join(compress(kinds, row)) for row in measured.to_numpy().tolist()],
         "mean_expression": expression.reindex(pathway.proteins).reindex(names).astype(np.float32),
         "targets": targets,
         "measured_targets": measured_targets,

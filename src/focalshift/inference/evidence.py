@@ -27,10 +27,11 @@ def graded_likelihood(z: np.ndarray, strength: float | np.ndarray = 0.5, dtype: 
 
     This is the likelihood of a unit normal score around m s. `strength` may be a column, one for each row.
     """
-    m = np.where(np.isnan(z), 0, strength).astype(dtype)
-    pull = np.clip(m * np.where(np.isnan(z), 0, z).astype(dtype), -STRONGEST, STRONGEST)
-    cost = m * m / 2
-    return np.stack([np.exp(-pull - cost), np.ones_like(pull), np.exp(pull - cost)], axis=1)
+    m = np.asarray(strength, dtype)
+    pull, cost = np.clip(m * np.asarray(z, dtype), -STRONGEST, STRONGEST), m * m / 2
+    down, up, missing = np.exp(-cost - pull), np.exp(pull - cost), np.isnan(pull)
+    down[missing] = up[missing] = 1
+    return np.stack([down, np.ones_like(pull), up], axis=1)
 
 
 @dataclass(frozen=True)

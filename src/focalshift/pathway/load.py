@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
 import pandas as pd
 
@@ -14,7 +13,7 @@ from focalshift.errors import FocalshiftError
 from focalshift.inputs.genes.symbols import GeneNames
 from focalshift.inputs.reading import some
 from focalshift.options import Sources, listed
-from focalshift.pathway.formats.merge import KINDS, Draft, Edge
+from focalshift.pathway.formats.merge import KINDS, WHOLES, Draft, Edge
 from focalshift.pathway.model import Pathway
 from focalshift.progress import log
 
@@ -28,8 +27,10 @@ def load_pathway(sources: Sources | None = None, genes: Iterable[str] = ()) -> P
     Proteins take their current symbols, except where `genes`, a cohort's annotation, knows them by other names.
     """
     pathway = _merged(sources) if listed(sources) else _embedded()
-    genes, entities = set(genes), set(pathway.entities.index.tolist())
-    own = GeneNames(genes - entities).respelled()
+    genes = set(genes.tolist() if isinstance(genes, pd.Index) else genes)
+    current = (reference.genes(build).index.tolist() for build in reference.BUILDS)
+    others = genes.difference(pathway.entities.index.tolist(), *current)
+    own = GeneNames(others).respelled() if others else {}
     names = {symbol: own[symbol] for symbol in pathway.proteins.tolist() if symbol in own and symbol not in genes}
     if not names:
         return pathway
@@ -50,7 +51,11 @@ def _merged(sources: Sources | None) -> Pathway:
         merged.edges += signed
         merged.repairs += draft.repairs + Counter(unsigned_edges_dropped=len(draft.edges) - len(signed))
         read.append({"name": name, "format": form, "edges_read": len(draft.edges)})
-    pathway = _resolved(_with_current_symbols(merged), read)
+    merged = _with_current_symbols(merged)
+    types, edges = merged.resolve()
+    if not edges:
+        raise FocalshiftError(f"No edge of {read[0]['name']} is left: each is a loop or is given with both signs.")
+    pathway = _summarised(types, pd.DataFrame(edges), read, merged.repairs)
     counts = {**pathway.summary["edges"], **pathway.summary["repairs"]}
     described = ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in counts.items())
     log.info("Pathway: entities %d, %s", len(pathway.entities), described)
@@ -59,10 +64,15 @@ def _merged(sources: Sources | None) -> Pathway:
 
 @cache
 def _embedded() -> Pathway:
+    """Most edges are the only one between two proteins, and need not go through the rule for merging."""
     network = reference.network()
-    edges = list(map(Edge, *(network[name].tolist() for name in Edge._fields)))
-    read = [{"name": "embedded", "format": "table", "edges_read": len(edges)}]
-    return replace(_resolved(Draft(edges=edges), read), embedded=True)
+    alone = ~network.duplicated(["source", "target"], keep=False) & (network["source"] != network["target"])
+    alone &= ~network["kind"].isin(WHOLES)
+    draft = Draft(edges=list(map(Edge, *(network[name][~alone].tolist() for name in Edge._fields))))
+    types, edges = draft.resolve()
+    types = dict.fromkeys(pd.concat([network["source"], network["target"]]).unique().tolist(), "protein") | types
+    read = [{"name": "embedded", "format": "table", "edges_read": len(network)}]
+    return _summarised(types, pd.concat([network[alone], pd.DataFrame(edges)]), read, draft.repairs, embedded=True)
 
 
 def _current_symbols(names: list[str]) -> dict[str, str]:
@@ -100,15 +110,14 @@ def _with_current_symbols(draft: Draft) -> Draft:
     return Draft(declared, edges, draft.repairs)
 
 
-def _resolved(draft: Draft, read: list[dict[str, Any]]) -> Pathway:
-    types, edges = draft.resolve()
-    if not edges:
-        raise FocalshiftError(f"No edge of {read[0]['name']} is left: each is a loop or is given with both signs.")
-    kinds = Counter(edge.kind for edge in edges)
+def _summarised(
+    types: dict[str, str], edges: pd.DataFrame, read: list[dict], repairs: Counter[str], *, embedded: bool = False
+) -> Pathway:
+    kinds = edges["kind"].value_counts()
     summary = {
         "sources": read,
         "entities": dict(sorted(Counter(types.values()).items())),
-        "edges": {kind: kinds[kind] for kind in KINDS if kind in kinds},
-        "repairs": dict(sorted((+draft.repairs).items())),
+        "edges": {kind: int(kinds[kind]) for kind in KINDS if kind in kinds},
+        "repairs": dict(sorted((+repairs).items())),
     }
-    return Pathway(pd.Series(types, name="type").rename_axis("entity"), pd.DataFrame(edges), summary)
+    return Pathway(pd.Series(types, name="type").rename_axis("entity"), edges, summary, embedded)

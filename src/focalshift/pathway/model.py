@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -29,7 +30,7 @@ class Pathway:
         object.__setattr__(self, "edges", edges.sort_values(list(EDGE_TYPES)[:4], ignore_index=True))
         object.__setattr__(self, "entities", self.entities.sort_index())
 
-    @property
+    @cached_property
     def proteins(self) -> pd.Index:
         return self.entities.index[self.entities == "protein"]
 

@@ -7,6 +7,7 @@ Activity uses all edges at once, `for_network`: signalling must carry, so only a
 import numpy as np
 import pandas as pd
 
+from focalshift.pathway.formats.merge import WHOLES
 from focalshift.pathway.model import Pathway
 from focalshift.pathway.neighbourhood import Wiring
 
@@ -16,10 +17,14 @@ MOST_VOTERS = 2.0  # the most parents of one kind that are expected to vote on a
 PART = 0.5  # the reliability of the edge from a subunit or member to its complex or family
 
 
+def _parts(pathway: Pathway) -> np.ndarray:
+    return pathway.edges["kind"].isin(WHOLES).to_numpy()
+
+
 def reliability_from_references(pathway: Pathway) -> np.ndarray:
     """(n + 0.2) / (n + 10) for an edge with n supporting papers; 1 for components and members."""
     papers = pathway.edges["references"].fillna(UNCOUNTED_REFERENCES).to_numpy()
-    return np.where(pathway.edges["kind"].isin(["component", "member"]), 1, (papers + 0.2) / (papers + 10))
+    return np.where(_parts(pathway), 1, (papers + 0.2) / (papers + 10))
 
 
 def among_rivals(weight: np.ndarray, total: np.ndarray) -> np.ndarray:
@@ -29,23 +34,23 @@ def among_rivals(weight: np.ndarray, total: np.ndarray) -> np.ndarray:
 
 def for_paths(wiring: Wiring) -> np.ndarray:
     """The chance that each edge holds in a tumour: the square of what its papers give, `among_rivals`."""
-    parts = wiring.pathway.edges["kind"].isin(["component", "member"]).to_numpy()
+    parts = _parts(wiring.pathway)
     own = np.where(parts, PART, reliability_from_references(wiring.pathway) ** 2)
     return np.where(parts, PART, among_rivals(own, np.bincount(wiring.ends, own)[wiring.ends]))
 
 
-def for_network(pathway: Pathway, present: pd.Series) -> np.ndarray:
+def for_network(wiring: Wiring, present: pd.Series) -> np.ndarray:
     """Each edge's reliability, from r, which its references give, and the presence p of its ends.
 
     Into an mRNA it is r^2 p_source, `among_rivals`. Into an activity it is r p_source p_target, and r for
     a component or member; the edges of each kind are then scaled to a sum of at most MOST_VOTERS.
     """
-    edges = pathway.edges
-    cited, transcribed = reliability_from_references(pathway), Wiring(pathway).transcribes
-    source, target = (edges[end].map(present).astype(float).fillna(1).to_numpy() for end in ("source", "target"))
-    parts = edges["kind"].isin(["component", "member"]).to_numpy()
-    weight = np.where(parts, cited, cited * source * np.where(transcribed, cited, target))
-    total = pd.Series(weight).groupby([edges["target"], edges["kind"]]).transform("sum").to_numpy()
+    cited, transcribed = reliability_from_references(wiring.pathway), wiring.transcribes
+    presence = present.reindex(wiring.names).fillna(1).to_numpy(float)
+    source, target = presence[wiring.source], presence[wiring.target]
+    weight = np.where(_parts(wiring.pathway), cited, cited * source * np.where(transcribed, cited, target))
+    rivals = wiring.target + wiring.size * pd.factorize(wiring.pathway.edges["kind"])[0]
+    total = np.bincount(rivals, weight)[rivals]
     return np.where(transcribed, among_rivals(weight, total), weight * np.minimum(1, MOST_VOTERS / total))
 
 

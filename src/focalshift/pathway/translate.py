@@ -105,4 +105,5 @@ def _gates(size: int, child: np.ndarray, kind: np.ndarray) -> tuple[np.ndarray, 
 
 
 def _look_up(numbers: Mapping[str, int], names: Iterable[str]) -> np.ndarray:
-    return np.fromiter(map(numbers.get, names, repeat(-1)), dtype=int)
+    listed = names.tolist() if hasattr(names, "tolist") else names  # pandas iterates over text very slowly
+    return np.fromiter(map(numbers.get, listed, repeat(-1)), dtype=int)

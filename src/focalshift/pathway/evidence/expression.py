@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.sparse.linalg import svds
 
 from focalshift.execution.seeds import stream
+from focalshift.pathway.evidence.moments import centre, row_blocks, row_products
 
 LEAST_DEVIATION = 0.1
 LARGEST_SCORE = 3.5
@@ -16,7 +17,6 @@ COMPONENTS = 10
 TUMOURS_PER_COMPONENT = 8
 FEWEST_GENES = 500  # with fewer, one pathway can make up a whole component
 SHRINKAGE = 0.5
-GENES_AT_ONCE = 256
 TINY = 1e-4  # a deviation under this is rounding
 DOSAGE_FIT = ["mean", "deviation", "mean_copies", "slope", "spread", "centre", "scale"]
 
@@ -60,11 +60,8 @@ def learn_adjustment(
     be one of them. Last goes the common response: the mean score of all target genes, weighted by `citations`,
     which any set of mostly positive edges would otherwise follow.
     """
-    given = expression.to_numpy(np.float32)
-    varying = expression.index[np.concatenate([_varies(given[block]) for block in _blocks(len(given))])]
-    parts = [_dosage_fit(*pair) for _, *pair in _paired(varying, expression, copy_number)]
-    genes = pd.DataFrame(np.concatenate([np.empty((0, len(DOSAGE_FIT))), *parts]), varying, DOSAGE_FIT, np.float32)
-    scores = _without_dosage(genes, expression, copy_number)
+    genes, scores = _fit_dosage(expression, copy_number)
+    varying = genes.index
     loadings, next_singular = _principal_components(scores)
     genes = genes.assign(**{f"component_{number}": loading for number, loading in enumerate(loadings.T, 1)})
     components = Adjustment(genes, next_singular)._shrink(scores)
@@ -75,70 +72,79 @@ def learn_adjustment(
     return Adjustment(genes, next_singular), _framed(scores, varying, expression), components
 
 
-def _blocks(genes: int) -> list[slice]:
-    return [slice(start, start + GENES_AT_ONCE) for start in range(0, genes, GENES_AT_ONCE)]
-
-
-def _varies(values: np.ndarray) -> np.ndarray:
-    """Whether a gene deviates, and is measured and above its floor in half of the tumours."""
-    above_floor = values > np.fmin.reduce(values, axis=1, keepdims=True)
-    return (2 * above_floor.sum(axis=1) >= values.shape[1]) & (_deviation(_centred(values))[:, 0] > LEAST_DEVIATION)
-
-
-def _mean(values: np.ndarray) -> np.ndarray:
-    known = np.maximum(np.sum(~np.isnan(values), axis=1, keepdims=True), 1)
-    return (np.nansum(values, axis=1, keepdims=True) / known).astype(values.dtype)
-
-
-def _centred(values: np.ndarray) -> np.ndarray:
-    """Rows less their means, and 0 where missing."""
-    return np.where(np.isnan(values), 0, values - _mean(values))
-
-
 def _deviation(centred: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.mean(centred * centred, axis=1, keepdims=True))
+    return np.sqrt(row_products(centred, centred) / centred.shape[1])
 
 
 def standardised(values: np.ndarray) -> np.ndarray:
     """Rows with mean 0 and deviation 1; 0 where a value is missing or its row is constant."""
-    centred = _centred(values)
-    deviation = _deviation(centred)
-    varies = np.fmax.reduce(values, axis=1, keepdims=True) > np.fmin.reduce(values, axis=1, keepdims=True)
-    return np.divide(centred, deviation, out=np.zeros_like(centred), where=varies & (deviation > 0))
+    scores = np.array(values, np.result_type(values, np.float32), order="C")
+    varies = np.fmax.reduce(scores, axis=1) > np.fmin.reduce(scores, axis=1)
+    centre(scores)
+    deviation = _deviation(scores)
+    scores /= np.where(varies & (deviation > 0), deviation, np.inf)[:, None]
+    return scores
 
 
 def _paired(
     genes: pd.Index, expression: pd.DataFrame, copy_number: pd.DataFrame
 ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-    """Blocks of these genes, with their expression and their copy number in the same tumours."""
-    given, copies = expression.to_numpy(np.float32), copy_number.to_numpy(np.float32)
+    """Blocks of these genes, with copies of their expression and of their copy number in the same tumours."""
+    given, copies = expression.to_numpy(), copy_number.to_numpy()
     rows, copy_rows = expression.index.get_indexer(genes), copy_number.index.get_indexer(genes)
     columns = copy_number.columns.get_indexer(expression.columns)
-    for block in _blocks(len(genes)):
-        values = np.where(rows[block, None] >= 0, given[rows[block]], np.float32("nan"))
-        dosage, placed = np.full_like(values, np.nan), np.flatnonzero(copy_rows[block] >= 0)
-        dosage[np.ix_(placed, columns >= 0)] = copies[copy_rows[block][placed]][:, columns[columns >= 0]]
-        yield block, values, dosage.clip(*DOSAGE_RANGE)
+    for block in row_blocks(len(genes), len(columns)):
+        dosage = _rows(copies, copy_rows[block])
+        dosage = np.hstack([dosage, np.full((len(dosage), 1), np.nan, np.float32)]).take(columns, axis=1)
+        yield block, _rows(given, rows[block]), dosage.clip(*DOSAGE_RANGE, out=dosage)
 
 
-def _dosage_fit(expression: np.ndarray, copies: np.ndarray) -> np.ndarray:
-    """DOSAGE_FIT, from each gene's regression on its own copy number, with a slope that is not negative."""
-    scores, dosage = standardised(expression), standardised(copies)
-    correlation = np.mean(scores * dosage, axis=1, keepdims=True).clip(min=0)
-    residuals = scores - correlation * dosage
-    slope = correlation / _deviation(_centred(copies)).clip(min=TINY)
-    spread = _deviation(residuals).clip(min=TINY)
-    clipped = (residuals / spread).clip(-LARGEST_SCORE, LARGEST_SCORE)
-    mean, deviation, scale = _mean(expression), _deviation(_centred(expression)), _deviation(_centred(clipped))
-    return np.hstack([mean, deviation, _mean(copies), slope, spread, _mean(clipped), scale.clip(min=TINY)])
+def _rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """A copy of these rows in float32, with NaN for the row -1."""
+    if not len(values):
+        return np.full((len(rows), values.shape[1]), np.nan, np.float32)
+    chosen = np.ascontiguousarray(values[rows], np.float32)
+    chosen[rows < 0] = np.nan
+    return chosen
+
+
+def _fit_dosage(expression: pd.DataFrame, copy_number: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+    """DOSAGE_FIT and the scores of the genes that deviate, and are measured and above their floor in half the tumours.
+
+    The slope is that of a gene's regression on its own copy number, or 0 if that is negative.
+    """
+    scores, fits, kept, filled = np.empty(expression.shape, np.float32), [], [], 0
+    for _, values, copies in _paired(expression.index, expression, copy_number):
+        above_floor = (values > np.fmin.reduce(values, axis=1, keepdims=True)).sum(axis=1, dtype=np.int32)
+        mean, mean_copies = centre(values)[1], centre(copies)[1]
+        deviation, copy_deviation = _deviation(values), _deviation(copies)
+        varies = (2 * above_floor >= values.shape[1]) & (deviation > LEAST_DEVIATION)
+        values /= deviation.clip(min=TINY)[:, None]
+        covariance = row_products(values, copies).clip(min=0) / values.shape[1]
+        slope = covariance / np.where(copy_deviation > TINY, copy_deviation**2, np.inf)
+        values -= slope[:, None] * copies
+        spread = _deviation(values).clip(min=TINY)
+        values = _clipped(values, spread)
+        middle, scale = centre(values)[1], _deviation(values).clip(min=TINY)
+        values /= scale[:, None]
+        start, filled = filled, filled + np.count_nonzero(varies)
+        scores[start:filled] = values[varies]
+        fits.append(np.column_stack([mean, deviation, mean_copies, slope, spread, middle, scale])[varies])
+        kept.append(varies)
+    return pd.DataFrame(np.concatenate(fits), expression.index[np.concatenate(kept)], DOSAGE_FIT), scores[:filled]
+
+
+def _clipped(residuals: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    residuals /= spread.reshape(-1, 1)
+    return residuals.clip(-LARGEST_SCORE, LARGEST_SCORE, out=residuals)
 
 
 def _without_dosage(genes: pd.DataFrame, expression: pd.DataFrame, copy_number: pd.DataFrame) -> np.ndarray:
     fit, scores = genes[DOSAGE_FIT].to_numpy(np.float32), np.empty((len(genes), expression.shape[1]), np.float32)
     for block, values, copies in _paired(genes.index, expression, copy_number):
-        mean, deviation, mean_copies, slope, spread, centre, scale = fit[block].T[:, :, None]
+        mean, deviation, mean_copies, slope, spread, middle, scale = fit[block].T[:, :, None]
         residuals = np.nan_to_num((values - mean) / deviation) - slope * np.nan_to_num(copies - mean_copies)
-        scores[block] = ((residuals / spread).clip(-LARGEST_SCORE, LARGEST_SCORE) - centre) / scale
+        scores[block] = (_clipped(residuals, spread) - middle) / scale
     return scores
 
 
@@ -150,14 +156,20 @@ def _principal_components(scores: np.ndarray) -> tuple[np.ndarray, float]:
     start = stream(0, "axes").standard_normal(min(scores.shape)).astype(np.float32)
     _, singular, components = svds(scores, count + 1, v0=start, tol=1e-2, return_singular_vectors="vh")
     order = np.argsort(-singular)
-    return scores @ components[order[:-1]].T, float(singular[order[-1]])
+    loadings = scores @ components[order[:-1]].T
+    # A component's sign would otherwise hang on rounding.
+    return loadings * np.copysign(1, loadings.sum(axis=0)), float(singular[order[-1]])
 
 
 def _subtract(scores: np.ndarray, loadings: np.ndarray, components: np.ndarray) -> None:
-    for block in _blocks(len(scores)):
+    for block in row_blocks(*scores.shape):
         scores[block] -= loadings[block] @ components
 
 
 def _framed(scores: np.ndarray, genes: pd.Index, expression: pd.DataFrame) -> pd.DataFrame:
-    scores[expression.isna().reindex(genes, fill_value=True).to_numpy(bool)] = np.nan
+    given, rows = expression.to_numpy(), expression.index.get_indexer(genes)
+    incomplete = np.flatnonzero((rows < 0) | np.isnan(given.sum(axis=1))[rows])
+    for block in row_blocks(len(incomplete), given.shape[1]):
+        at = incomplete[block]
+        scores[at] = np.where(np.isnan(_rows(given, rows[at])), np.nan, scores[at])
     return pd.DataFrame(scores, genes, expression.columns, copy=False)

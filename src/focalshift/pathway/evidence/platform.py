@@ -10,6 +10,7 @@ from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.errors import FocalshiftError
 from focalshift.pathway.evidence.expression import LARGEST_SCORE, Adjustment
+from focalshift.pathway.evidence.moments import moments
 
 PLACED, TOO_FEW_GENES, UNLIKE = "placed", "too few of the cohort's genes", "unlike the cohort"
 LEAST_SHARE = 0.8  # of the genes that the cohort's usual tumour has
@@ -88,13 +89,19 @@ def _deviations(genes: pd.DataFrame, expression: pd.DataFrame) -> tuple[pd.DataF
     which tumours may differ freely. The drift is that of the tumours' mean.
     """
     genes = genes.iloc[:: -(-len(genes) // MOST_CHECKED)]
-    gaps = expression.reindex(genes.index).sub(genes["mean"], axis=0)
-    offset = gaps.median()
-    z = (gaps - offset).div(genes["deviation"], axis=0).clip(-LARGEST_SCORE, LARGEST_SCORE)
+    gaps = expression.reindex(genes.index).to_numpy().T - genes["mean"].to_numpy()
+    offset, missing = _medians(gaps), np.isnan(gaps)
+    z = ((gaps - offset[:, None]) / genes["deviation"].to_numpy()).clip(-LARGEST_SCORE, LARGEST_SCORE)
     basis = np.linalg.qr(genes.filter(like="component_").to_numpy())[0]
-    distance = (z - basis @ (basis.T @ z.fillna(0).to_numpy())).abs().median()
-    own = pd.DataFrame({"share": gaps.notna().mean(), "offset": offset, "distance": distance})
-    return own, float(z.mean(axis=1).abs().median())
+    distance = _medians(np.abs(z - np.where(missing, 0, z) @ basis @ basis.T))
+    own = pd.DataFrame({"share": 1 - missing.mean(axis=1), "offset": offset, "distance": distance}, expression.columns)
+    return own, float(_medians(np.abs(moments(z.T).mean)[None])[0])
+
+
+def _medians(values: np.ndarray) -> np.ndarray:
+    """Of the known values in each row, or NaN. Sorting is many times faster than `np.nanmedian`."""
+    ordered, known = np.sort(values, axis=1), (~np.isnan(values)).sum(axis=1, keepdims=True)
+    return np.take_along_axis(ordered, np.hstack([(known - 1) // 2, known // 2]), axis=1).mean(axis=1)
 
 
 def _refusal(cause: str) -> FocalshiftError:

@@ -4,16 +4,15 @@ import numpy as np
 import pandas as pd
 
 from focalshift.inference.evidence import MISSING
+from focalshift.statistics import average_ranks
 
 
 def rank_ratios(values: pd.DataFrame, control: pd.DataFrame | None = None) -> pd.DataFrame:
     """(rank - 1) / (count - 1) over the whole matrix, of each gene less its median in the control or the tumours."""
-    from scipy.stats import rankdata
-
     medians = (values if control is None else control.reindex(values.index)).T.astype(np.float32).median()
     ratios = values.to_numpy(np.float32) - medians.to_numpy(np.float32)[:, None]
     known = ~np.isnan(ratios)
-    ratios[known] = (rankdata(ratios[known]).astype(float) - 1) / (known.sum() - 1) if known.sum() > 1 else 0.5
+    ratios[known] = (average_ranks(ratios[known]) - 1) / (known.sum() - 1) if known.sum() > 1 else 0.5
     return pd.DataFrame(ratios, values.index, values.columns, copy=False)
 
 
