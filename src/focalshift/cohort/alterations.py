@@ -1,12 +1,15 @@
 """What is altered: the one table that the analyses, the figures and the exports read."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from focalshift import reference
 from focalshift.cohort.cohort import PROTEIN_CHANGING
 from focalshift.cohort.coverage import ASSAY_OF_KIND, Coverage
-from focalshift.columns import empty, typed
+from focalshift.columns import empty, places_in, typed
 from focalshift.genome.intervals import overlapping_pairs
 
 KINDS = MUTATION, AMPLIFICATION, DELETION, FUSION = tuple(ASSAY_OF_KIND)
@@ -36,24 +39,48 @@ def alteration_table(
     """One row for each alteration of a gene in a tumour, in order of tumour, kind and gene.
 
     `row` is its place among the mutations, lesions or fusions that it came from, counted from 0.
-    `measured` are the genes whose copy number was, if not all.
+    `measured` are the genes whose copy number was, if not all. A lesion has a row for each of its genes, which makes
+    millions in a large cohort, so the text is categorical.
     """
-    parts = [] if mutations is None else [_mutations(mutations)]
     profiled = genes if measured is None else genes[genes.index.isin(measured)]
+    parts = [] if mutations is None else [_one_each(_mutations(mutations))]
     parts += [] if lesions is None else [_copy_number(lesions, kind, profiled, coverage) for kind in KIND_OF_LESION]
-    parts += [] if fusions is None else [_fusions(fusions, genes)]
-    blank = {name: "" if kind is str else np.nan for name, kind in ALTERATION_COLUMNS.items()}
-    parts = [pd.DataFrame(blank | dict(part.items()), part.index).astype(ALTERATION_COLUMNS) for part in parts]
-    table = pd.concat([part for part in parts if len(part)] or [empty(ALTERATION_COLUMNS)], ignore_index=True)
-    code, names = pd.factorize(table["sample"])
-    order = np.argsort(coverage.samples.index.get_indexer(names)[code], kind="stable")
-    return table.take(order).reset_index(drop=True)
+    parts += [] if fusions is None else [_one_each(_fusions(fusions, genes))]
+    parts = [part for part in parts if len(part.event)] or [_one_each(empty(ALTERATION_COLUMNS))]
+    starts = np.cumsum([0, *(len(part.events) for part in parts)])
+    event = np.concatenate([part.event + start for part, start in zip(parts, starts, strict=False)])
+    events = pd.concat([_described(part.events) for part in parts], ignore_index=True)
+    order = np.argsort(coverage.samples.index.get_indexer(events["sample"])[event], kind="stable")
+    events = events.astype(dict.fromkeys(events.columns.drop(["log2", "row"]), "category"))
+    table = events.take(event[order]).reset_index(drop=True)
+    table.insert(1, "gene", union_categoricals([part.gene for part in parts], sort_categories=True).take(order))
+    return table
 
 
 def count_tumours(alterations: pd.DataFrame, genes: pd.Index) -> pd.DataFrame:
     """Genes by KINDS, the tumours that have such an alteration."""
-    counts = alterations.groupby(["gene", "kind"])["sample"].nunique().unstack(fill_value=0)
-    return counts.reindex(index=genes, columns=list(KINDS), fill_value=0)
+    g, k = places_in(genes, alterations.gene), places_in(pd.Index(KINDS), alterations.kind)
+    cells, s = len(genes) * len(KINDS), pd.factorize(alterations["sample"])[0]
+    distinct = pd.unique((s * cells + g * len(KINDS) + k)[g >= 0])
+    return pd.DataFrame(np.bincount(distinct % cells, minlength=cells).reshape(-1, len(KINDS)), genes, list(KINDS))
+
+
+class _Part(NamedTuple):
+    """Mutations, lesions or fusions, and for each row of the table its `event` among them and its `gene`."""
+
+    events: pd.DataFrame
+    event: np.ndarray
+    gene: pd.Categorical
+
+
+def _one_each(events: pd.DataFrame) -> _Part:
+    return _Part(events, np.arange(len(events)), pd.Categorical(events.gene.astype(str)))
+
+
+def _described(events: pd.DataFrame) -> pd.DataFrame:
+    columns = {name: kind for name, kind in ALTERATION_COLUMNS.items() if name != "gene"}
+    given = {name: events.get(name, "" if kind is str else np.nan) for name, kind in columns.items()}
+    return pd.DataFrame(given, events.index).astype(columns)
 
 
 def _mutations(mutations: pd.DataFrame) -> pd.DataFrame:
@@ -67,7 +94,7 @@ def _mutations(mutations: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _copy_number(lesions: pd.DataFrame, kind: str, genes: pd.DataFrame, coverage: Coverage) -> pd.DataFrame:
+def _copy_number(lesions: pd.DataFrame, kind: str, genes: pd.DataFrame, coverage: Coverage) -> _Part:
     """A deletion alters every gene that it touches, and an amplification those whose middle it holds."""
     deep = lesions.amplitude.abs() >= DEEP[kind]
     chosen = np.flatnonzero((lesions.kind == kind) & (deep | (lesions.height >= LEAST_HEIGHT[kind])))
@@ -83,7 +110,7 @@ def _copy_number(lesions: pd.DataFrame, kind: str, genes: pd.DataFrame, coverage
     kept = on_panel & (
         ~inherited[i] | genes.index.isin(mechanisms.index[mechanisms.str.contains(KIND_OF_LESION[kind])])[g]
     )
-    # Of a tumour's lesions in one gene, the strongest speaks.
+    # Of a tumour's lesions in one gene, the strongest is kept.
     order = np.flatnonzero(kept)[np.argsort(i[kept], kind="stable")]
     first = order[np.unique(s[order] * len(genes) + g[order], return_index=True)[1]]
     own = lesions.iloc[chosen]
@@ -98,7 +125,7 @@ def _copy_number(lesions: pd.DataFrame, kind: str, genes: pd.DataFrame, coverage
             "row": chosen,
         }
     )
-    return described.take(i[first]).reset_index(drop=True).assign(gene=genes.index[g[first]])
+    return _Part(described, i[first], pd.Categorical.from_codes(g[first], genes.index.astype(str)))
 
 
 def _fusions(fusions: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """`alterations.tsv` with its calls, and `patients.tsv`."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from focalshift.cohort.alterations import AMPLIFICATION, DELETION, FUSION, KINDS, MUTATION
 from focalshift.cohort.cohort import Cohort
-from focalshift.columns import conform, empty, typed
+from focalshift.columns import conform, empty, places_in, typed
 from focalshift.drivers.knowledge import Knowledge
 from focalshift.patients.copy_number import score_copy_number
 from focalshift.patients.genes import Ranked
@@ -32,7 +33,7 @@ def call_alterations(
 ) -> dict[str, pd.DataFrame]:
     """The tables `alterations` and `patients`. Without `knowledge` the calls are blind, and rest on `ranked` alone."""
     table, parts = cohort.alterations, []
-    phrases: list[pd.Series] = []
+    phrases: list[pd.Index] = []
     basis = np.zeros(len(table), int)
     for kind in KINDS:
         if (own := (table.kind == kind).to_numpy(bool)).any():
@@ -51,22 +52,22 @@ def call_alterations(
         [0, 1],
         2,
     )
-    told = weighed.change.dropna()
     table = table.assign(
-        change=_texts([table.change], np.arange(len(table)), told),
+        change=_texts([table.change.cat.categories], table.change.cat.codes.to_numpy(), weighed.change.dropna()),
         driver_probability=chance,
-        call=_texts([pd.Series(CALLS)], call, told[:0]),
+        call=pd.Categorical.from_codes(call, CALLS),
         basis=_texts(phrases, basis, weighed.basis),
-        peak=_texts([pd.Series([""])], np.zeros(len(table), int), peak),
+        peak=_texts([pd.Index([""])], np.zeros(len(table), int), peak),
     )
     return {"alterations": table, "patients": _patients(table, cohort, p)}
 
 
-def _texts(phrases: list[pd.Series], phrase: np.ndarray, instead: pd.Series) -> pd.Series:
+def _texts(phrases: list[pd.Index], phrase: np.ndarray, instead: pd.Series) -> pd.Categorical:
     """A column of millions of rows, from a few phrases and the rows that have words of their own."""
-    phrase = phrase.copy()
+    phrase = phrase.astype(int)
     phrase[instead.index.to_numpy(int)] = sum(map(len, phrases)) + np.arange(len(instead))
-    return pd.concat([part.astype(str) for part in (*phrases, instead)]).take(phrase).reset_index(drop=True)
+    code, distinct = pd.factorize(pd.concat([pd.Series(part, dtype=str) for part in (*phrases, instead)]))
+    return pd.Categorical.from_codes(code[phrase], distinct)
 
 
 def _scores(
@@ -81,9 +82,10 @@ def _scores(
 
         found = score_fusions(cohort, knowledge, None if ranked is None else ranked.drivers.reset_index())
         found = found.sort_values("probability", ascending=False, kind="stable").drop_duplicates(["row", "gene"])
-        weighed = rows[["row", "gene"]].join(found.set_index(["row", "gene"]), on=["row", "gene"], how="inner")
+        keys = rows[["row", "gene"]].astype({"gene": str})
+        weighed = keys.join(found.set_index(["row", "gene"]), on=["row", "gene"], how="inner")
     phrase = "no sign that the gene drives" if ranked else "not a known cancer gene"
-    return Scores(weighed, pd.Series([phrase]), np.zeros(len(rows), int))
+    return Scores(weighed, pd.Index([phrase]), np.zeros(len(rows), int))
 
 
 def labels(rows: pd.DataFrame) -> pd.Series:
@@ -100,25 +102,32 @@ def _patients(alterations: pd.DataFrame, cohort: Cohort, p: CallParameters) -> p
     tumours = cohort.samples.index
     assayed = {assay: cohort.coverage.tumours(assay) for assay in ("mutations", "copy_number", "fusions")}
     had = pd.DataFrame({name.replace("_", " "): tumours.isin(own) for name, own in assayed.items()}, tumours)
-    notable = alterations[(alterations.call != PASSENGER) | (alterations.driver_probability > p.doubt)]
-    drivers = notable[notable.call == DRIVER].sort_values("driver_probability", ascending=False, kind="stable")
+    s, chance = places_in(tumours, alterations["sample"]), alterations.driver_probability.to_numpy()
+    called = {call: (alterations.call == call).to_numpy() for call in CALLS}
+    notable = ~called[PASSENGER] | (chance > p.doubt)
+    drivers = alterations[called[DRIVER]].sort_values("driver_probability", ascending=False, kind="stable")
     drivers = drivers.assign(label=labels).drop_duplicates(["sample", "label"])
-    peaks = notable[(notable.peak != "") & (notable.call != DRIVER)]
-    counts = {
-        "n_drivers": drivers["sample"].value_counts(),
-        "n_unknown": notable["sample"][notable.call == UNKNOWN].value_counts(),
-        "n_passengers": alterations["sample"][alterations.call == PASSENGER].value_counts(),
-        "expected_drivers": notable.groupby("sample").driver_probability.sum().round(2),
-    }
-    table = pd.DataFrame({name: own.reindex(tumours, fill_value=0) for name, own in counts.items()}).assign(
-        drivers=_listed(drivers["sample"], drivers.label).reindex(tumours, fill_value="none found"),
-        peaks=_listed(peaks["sample"], peaks.peak),
-        assays=joined(*(np.where(had[name], name, "") for name in had)),
-        flag=cohort.samples.flag,
+    peaks = alterations[notable & (alterations.peak != "") & ~called[DRIVER]]
+    table = pd.DataFrame(
+        {
+            "n_drivers": np.bincount(places_in(tumours, drivers["sample"]), minlength=len(tumours)),
+            "n_unknown": np.bincount(s[called[UNKNOWN]], minlength=len(tumours)),
+            "n_passengers": np.bincount(s[called[PASSENGER]], minlength=len(tumours)),
+            "expected_drivers": pd.Series(chance[notable]).groupby(tumours[s[notable]]).sum().round(2),
+            "drivers": _listed(drivers["sample"], drivers.label),
+            "peaks": _listed(peaks["sample"], peaks.peak),
+            "assays": joined(*(np.where(had[name], name, "") for name in had)),
+            "flag": cohort.samples.flag,
+        },
+        tumours,
     )
+    table = table.assign(expected_drivers=table.expected_drivers.fillna(0), drivers=table.drivers.fillna("none found"))
     table = table[had.any(axis=1)].sort_values("n_drivers", key=np.sign, kind="stable")
     return conform(table.rename_axis("sample").reset_index(), PATIENT_COLUMNS)
 
 
 def _listed(samples: pd.Series, names: pd.Series) -> pd.Series:
-    return (names.astype(object) + "; ").groupby(samples).sum().astype(object).str[:-2]
+    lists = defaultdict(list)
+    for sample, name in zip(samples.tolist(), names.tolist(), strict=True):
+        lists[sample].append(name)
+    return pd.Series({sample: "; ".join(own) for sample, own in lists.items()}, dtype=str)

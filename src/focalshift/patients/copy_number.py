@@ -5,6 +5,7 @@ import pandas as pd
 
 from focalshift import reference
 from focalshift.cohort.alterations import AMPLIFICATION, DELETION, KIND_OF_LESION
+from focalshift.columns import places_in
 from focalshift.drivers.knowledge import Knowledge
 from focalshift.patients import genes
 from focalshift.patients.genes import ONCOGENE, SUPPRESSOR, Ranked
@@ -39,13 +40,12 @@ def score_copy_number(
     odds = np.tile(p.amplified_odds if kind == AMPLIFICATION else p.deleted_odds, (len(table), 1))
     if ranked is not None:
         table, odds = _in_cohort(table, odds, kind, ranked, p)
-    code, names = pd.factorize(rows.gene)
-    g = annotation.index.get_indexer(names)[code]
+    g = places_in(annotation.index, rows.gene)
     weighed = ((table.trust >= p.least_trust) | (table.peak != "")).to_numpy()[g]
     # Rows are in order of tumour and gene, so a run of neighbours is an unbroken lesion.
     run = np.cumsum(np.diff(g, prepend=0) != 1)
-    own = rows[weighed].assign(run=run[weighed]).join(table, on="gene")
-    grade = lesion_grades(own, p)
+    own, grade = rows.loc[weighed, ["sample", "log2", "row"]], lesion_grades(rows, p)[weighed]
+    own = own.join(table.iloc[g[weighed]].reset_index(names="gene").set_axis(own.index)).assign(run=run[weighed])
     # A cohort's background already holds its tumours' burden of lesions.
     ratio = (
         1.0
@@ -58,7 +58,7 @@ def score_copy_number(
     own["unproven"] = (own.peak != "") & (own.standing != genes.ESTABLISHED)
 
     leaders = own[own.probability >= p.driver].sort_values("probability", kind="stable").groupby("row").gene.last()
-    phrases = pd.Series(["not a known target", WRONG_WAY[kind], *("carried with " + leaders.astype(object))], dtype=str)
+    phrases = pd.Index(["not a known target", WRONG_WAY[kind], *("carried with " + leaders.astype(object))], dtype=str)
     leader = leaders.index.get_indexer(rows.row)
     return Scores(own, phrases, np.where(leader >= 0, leader + 2, table.wrong_way.to_numpy(int)[g]))
 
@@ -95,13 +95,14 @@ def _in_cohort(
     table: pd.DataFrame, odds: np.ndarray, kind: str, ranked: Ranked, p: CallParameters
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """A peak's target is trusted as far as the peak says. The gene's excess moves its odds, then each grade's."""
-    drivers, name = ranked.drivers.reindex(table.index), PARTICIPLE[kind]
+    name = PARTICIPLE[kind]
+    drivers = ranked.drivers[["peak", "peak_kind", "peak_probability", f"expected_{name}"]].reindex(table.index)
     share = drivers.peak_probability.where(drivers.peak_kind.map(KIND_OF_LESION) == kind).fillna(0)
     table = table.assign(trust=(1 - (1 - table.trust) * (1 - share)) * ~table.wrong_way, share=share)
 
     seen = ranked.alterations.loc[ranked.alterations.kind == kind, ["gene", "depth", "extent", "log2"]]
-    counts = seen.groupby([seen.gene, lesion_grades(seen, p)]).size().unstack(fill_value=0)
-    counts = counts.reindex(index=table.index, columns=range(len(GRADES)), fill_value=0)
+    cell = places_in(table.index, seen.gene) * len(GRADES) + lesion_grades(seen, p)
+    counts = pd.DataFrame(np.bincount(cell[cell >= 0], minlength=odds.size).reshape(odds.shape), table.index)
     at = np.flatnonzero((table.trust >= p.least_trust) & counts.any(axis=1))
     usual = counts[counts.any(axis=1)].groupby(table.arm).median().reindex(table.arm.iloc[at]).to_numpy(float) + 0.25
     usual, n = usual / usual.sum(axis=1, keepdims=True), counts.to_numpy(float)[at]

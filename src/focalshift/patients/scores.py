@@ -18,7 +18,7 @@ class Scores:
     """
 
     weighed: pd.DataFrame
-    phrases: pd.Series
+    phrases: pd.Index
     phrase: np.ndarray
 
 
