@@ -37,7 +37,8 @@ def conform(table: pd.DataFrame, columns: dict[str, type]) -> pd.DataFrame:
 
 def places_in(names: pd.Index, column: pd.Series) -> np.ndarray:
     """Each cell's place among the names, or -1. Quick where the column repeats a few values."""
-    code, distinct = pd.factorize(column)
+    categorical = isinstance(column.dtype, pd.CategoricalDtype)
+    code, distinct = (column.cat.codes.to_numpy(), column.cat.categories) if categorical else pd.factorize(column)
     return np.append(names.get_indexer(distinct), -1)[code]
 
 

@@ -68,7 +68,7 @@ class Evidence(Protocol):
 
 def flag_text(raised: pd.DataFrame) -> pd.Series:
     """The `flags` of `Evidence.columns`, from a column of booleans for each."""
-    flags = pd.Series("", raised.index, dtype=object)
+    flags = np.full(len(raised), "", object)
     for name in raised:
-        flags[raised[name].eq(True)] += f"{name}; "
-    return flags
+        flags[raised[name].eq(True).to_numpy(bool, na_value=False)] += f"{name}; "
+    return pd.Series(flags, raised.index, dtype=object)

@@ -75,20 +75,21 @@ def _genes(
     """For each gene, the `trust` that it is a target. A cohort adds its `share` of a peak, and a `peak` led."""
     names = annotation.index
     standing, role = genes.standing(knowledge, kind, names), genes.roles(names, knowledge, ranked)
-    fits = role.str.contains(ROLE[kind]).to_numpy(bool)
+    fits = role.str.contains(ROLE[kind], regex=False).to_numpy(bool)
     wrong_way = ~fits & (role != "").to_numpy()
     standing = np.where(wrong_way | ((standing == genes.OTHERWISE) & ~fits), genes.UNLISTED, standing)
-    side = annotation.cytoband.astype("string").str.extract("([pq])")[0].fillna("")
+    band, bands = pd.factorize(annotation.cytoband, use_na_sentinel=False)
+    side = pd.factorize(bands.astype("string").str.extract("([pq])")[0], use_na_sentinel=False)[0][band]
     table = annotation[["chrom", "start", "end"]].assign(
-        arm=annotation.chrom.astype("string") + side,
+        arm=pd.factorize(annotation.chrom)[0] * 3 + side,
         trust=np.array(p.amplified_trust if kind == AMPLIFICATION else p.deleted_trust)[standing],
-        words=genes.described(standing, np.full(len(names), ROLE[kind])),
+        words=genes.described(standing, ROLE[kind]),
         wrong_way=wrong_way,
         standing=standing,
         share=0.0,
         peak="",
     )
-    return table.astype({"words": object, "peak": object})
+    return table
 
 
 def _in_cohort(
@@ -123,13 +124,13 @@ def _in_cohort(
         for count, mean in zip(n.sum(axis=1), stated, strict=True)
     ]
     targets = [f"target of the {peak}" if isinstance(peak, str) else "" for peak in taken]
-    table.loc[taken.index, "words"] = joined(table.words.iloc[at], targets, totals)
+    words, led = table.words.to_numpy(object, copy=True), table.peak.to_numpy(object, copy=True)
+    words[at] = joined(words[at], targets, totals)
     unsure = peaks[(peaks.targets == "") & peaks.leader.isin(table.index)].drop_duplicates("leader").set_index("leader")
-    table.loc[unsure.index, "peak"] = unsure["name"].astype(object)
-    table.loc[unsure.index, "words"] = [
-        f"leads the recurrent {peak}, whose target is unsure" for peak in unsure["name"]
-    ]
-    return table, odds
+    leader = table.index.get_indexer(unsure.index)
+    led[leader] = unsure["name"]
+    words[leader] = [f"leads the recurrent {peak}, whose target is unsure" for peak in led[leader]]
+    return table.assign(words=words, peak=led), odds
 
 
 def _one_a_lesion(rows: pd.DataFrame, p: CallParameters) -> pd.DataFrame:

@@ -39,24 +39,26 @@ def standing(knowledge: Knowledge | None, mechanism: str, genes: pd.Index) -> np
 
 
 def roles(genes: pd.Index, knowledge: Knowledge | None, ranked: Ranked | None) -> pd.Series:
-    """`oncogene`, `suppressor`, both with the usual one first, or empty. The established role speaks first, then the
-    cohort's, then the atlas's. A cohort that is sure of the other role adds it.
+    """`oncogene`, `suppressor`, both with the usual one first, or empty.
+
+    The established role comes before the cohort's, and that before the atlas's. A cohort that is sure of the other
+    role adds it.
     """
-    role = pd.Series("", genes, dtype=object)
+    role: dict[str, str] = {}
     if knowledge is not None:
         found = _found_in_atlas(knowledge)
-        score = found.role.groupby(found.gene).sum().reindex(genes)
-        role[:] = np.select([score > 2, score < -2], [ONCOGENE, SUPPRESSOR], "")
-    seen = pd.Series("", genes, dtype=object)
+        score = found.role.groupby(found.gene).sum()
+        role = {gene: ONCOGENE if own > 0 else SUPPRESSOR for gene, own in score[score.abs() > 2].items()}
+    seen = {}
     if ranked is not None:
-        sure = ranked.drivers[(ranked.drivers.probability > 0.5) & ranked.drivers.role.isin([ONCOGENE, SUPPRESSOR])]
-        seen[:] = sure.role.astype(object).reindex(genes, fill_value="")
-        role = role.mask(seen != "", seen)
+        sure = ranked.drivers.role[ranked.drivers.probability > 0.5]
+        seen = sure[sure.isin([ONCOGENE, SUPPRESSOR])].to_dict()
+    role |= seen
     if knowledge is not None:
-        listed = knowledge.genes.role.astype(object).reindex(genes, fill_value="")
-        other = listed.isin([ONCOGENE, SUPPRESSOR]) & (seen != "") & (seen != listed)
-        role = role.mask(listed != "", listed.mask(other, seen + "," + listed))
-    return role
+        for gene, listed in knowledge.genes.role[knowledge.genes.role != ""].to_dict().items():
+            other = listed in (ONCOGENE, SUPPRESSOR) and seen.get(gene, listed) != listed
+            role[gene] = f"{seen[gene]},{listed}" if other else listed
+    return pd.Series(role, dtype=str).reindex(genes, fill_value="")
 
 
 def mutation_trust(genes: pd.Index, knowledge: Knowledge | None, p: CallParameters) -> np.ndarray:
@@ -73,11 +75,8 @@ def _found_in_atlas(knowledge: Knowledge) -> pd.DataFrame:
     return table.loc[table.probability > 0.5, ["gene", "probability", "role"]].astype({"gene": str})
 
 
-def described(standings: np.ndarray, role: np.ndarray) -> np.ndarray:
+def described(standings: np.ndarray, role: np.ndarray | str) -> np.ndarray:
     """Such as `established oncogene`; empty for a gene that is not listed."""
-    noun = np.where(np.isin(role, [ONCOGENE, SUPPRESSOR]), role, "cancer gene").astype(object)
-    return np.select(
-        [standings == ESTABLISHED, standings == REPORTED, standings == OTHERWISE],
-        ["established " + noun, "reported " + noun, noun + " by another mechanism"],
-        "",
-    )
+    forms = ["", "{} by another mechanism", "reported {}", "established {}"]
+    words = np.array([[form.format(noun) for noun in (ONCOGENE, SUPPRESSOR, "cancer gene")] for form in forms], object)
+    return np.asarray(words[standings, np.select([role == ONCOGENE, role == SUPPRESSOR], [0, 1], 2)])

@@ -5,6 +5,7 @@ import pandas as pd
 
 from focalshift.cohort.cohort import TRUNCATING as TRUNCATING_EFFECTS
 from focalshift.cohort.cohort import Cohort
+from focalshift.columns import places_in
 from focalshift.drivers.knowledge import Knowledge
 from focalshift.patients import genes, tumours
 from focalshift.patients.established import established_bases, established_changes
@@ -68,7 +69,7 @@ def score_mutations(
 def _candidate_genes(
     mutations: pd.DataFrame, knowledge: Knowledge | None, ranked: Ranked | None, p: CallParameters
 ) -> pd.DataFrame:
-    names = pd.Index(sorted(mutations.gene.unique()), dtype=str)
+    names = pd.Index(mutations.gene.unique(), dtype=str).sort_values()
     table = pd.DataFrame(
         {
             "trust": genes.mutation_trust(names, knowledge, p),
@@ -97,9 +98,11 @@ def _weighed(
     site_odds: of a missense mutation, by its residue alone.
     length, mutability: the protein's, and the amino acid's passenger rate over the average one's.
     """
-    p, site = pooled.p, mutations.site.astype(object).fillna("")
-    rows = mutations.assign(site=site, burden=tumours.burdens(mutations, p)).reset_index(drop=True)
-    rows = rows[rows.gene.isin(table.index) & (rows.effect.isin(CLASS_OF_EFFECT) | (rows.site != ""))]
+    p = pooled.p
+    rows = mutations.assign(burden=tumours.burdens(mutations, p)).reset_index(drop=True)
+    rows = rows[places_in(table.index, rows.gene) >= 0]
+    rows = rows.assign(site=rows.site.astype(object).fillna(""))
+    rows = rows[rows.effect.isin(CLASS_OF_EFFECT) | (rows.site != "")]
     rows = rows.astype({"gene": str, "position": float, "residue": float})
     unplaced = (rows.position.isna() & rows.residue.isna()) | (rows.effect == "other")
     sites = pd.concat([pooled.sites, established_bases()], ignore_index=True) if knowledge else pooled.sites
@@ -155,7 +158,7 @@ def _missense_words(variants: pd.DataFrame, counts: pd.DataFrame, pooled: Pooled
     expected = (pooled.genes.expected_missense / pooled.genes.length).to_numpy()[g] * (2 * p.neighbours + 1)
     near = pooled.missense.near(g, residue, p.neighbours)
     nearby = counted("{} atlas tumours mutated nearby", near * (near > 3 * expected), least=4)
-    inside = pooled.domain_of(g, residue).domain.notna()
+    inside = pooled.domain_of(g, residue)[0]
     rare = np.where(inside, "not recurrent in the atlas; in a domain", "not recurrent in the atlas")
     mostly = (same != "") & (counts.change >= counts.others / 3)
     return np.select([mostly, there != "", nearby != ""], [same, there, nearby], rare)

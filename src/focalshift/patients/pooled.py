@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from focalshift import reference
+from focalshift.columns import places_in
 from focalshift.drivers.traits import TYPICAL_CODING_LENGTH
 from focalshift.patients.odds import Odds
 from focalshift.patients.parameters import CallParameters
@@ -48,8 +49,8 @@ class Pooled:
     @classmethod
     def of(cls, names: pd.Index, left_out: tuple[str, ...], p: CallParameters) -> Self:
         def own(table: pd.DataFrame) -> pd.DataFrame:
-            table = table[table.gene.isin(names)].astype({"gene": str})
-            return table.assign(g=names.get_indexer(table.gene))
+            g = places_in(names, table.gene)
+            return table[g >= 0].astype({"gene": str}).assign(g=g[g >= 0])
 
         genes = own(atlas.genes(left_out)).drop(columns="type").groupby("gene").sum().reindex(names, fill_value=0)
         genes = genes.astype(float).assign(
@@ -91,9 +92,9 @@ class Pooled:
         ratio = (self.damped.between(g, 0, GENE_SPAN / 2) - own + weight) / (
             rate * length + weight / (1 + p.missense_odds)
         )
-        domain = self.domain_of(g, residue)
+        in_domain, start, end = self.domain_of(g, residue)
         windows = [
-            (domain.start.to_numpy(), domain.end.to_numpy()),
+            (start, end),
             (residue - p.region, residue + p.region),
             (residue - p.neighbours, residue + p.neighbours),
         ]
@@ -105,18 +106,19 @@ class Pooled:
             ratios.append((count + weight) / (rate * width + weight / ratios[-1]))
         least = np.array(p.least_excess)[:, None]
         excess = least * (np.logaddexp(0, (np.array(ratios) - 1) / least) + 0.2)
-        return np.column_stack([np.ones(len(g)), *np.log(excess), domain.domain.notna()])
+        return np.column_stack([np.ones(len(g)), *np.log(excess), in_domain])
 
-    def domain_of(self, g: np.ndarray, residue: np.ndarray) -> pd.DataFrame:
-        """`domain`, `start` and `end`. Outside any, the name is missing, and the ends are those of the part between."""
-        table = self.domains.reset_index(drop=True)
-        at = np.searchsorted(table.key, g * GENE_SPAN + residue, side="right")
-        before, after = (table.reindex(rows).reset_index(drop=True) for rows in (at - 1, at))
-        before, after = before.where(before.g == g), after.where(after.g == g)
-        inside = before.end >= residue
-        start, end = np.fmax(before.end + 1, residue - NO_DOMAIN), np.fmin(after.start - 1, residue + NO_DOMAIN)
-        columns = {"start": before.start.where(inside, start), "end": before.end.where(inside, end)}
-        return pd.DataFrame({"domain": before.domain.where(inside), **columns})
+    def domain_of(self, g: np.ndarray, residue: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Whether each residue is in a domain, and that domain's ends; outside any, the ends of the part between."""
+        at = np.searchsorted(self.domains.key, g * GENE_SPAN + residue, side="right")
+        gene, start, end = (np.append(self.domains[name].to_numpy(float), np.nan) for name in ("g", "start", "end"))
+        end_before, next_start = (
+            np.where(gene[at - 1] == g, end[at - 1], np.nan),
+            np.where(gene[at] == g, start[at], np.nan),
+        )
+        inside = end_before >= residue
+        first = np.where(inside, start[at - 1], np.fmax(end_before + 1, residue - NO_DOMAIN))
+        return inside, first, np.where(inside, end_before, np.fmin(next_start - 1, residue + NO_DOMAIN))
 
     def residue_odds(self, g: np.ndarray, residue: np.ndarray, suppressor: np.ndarray) -> np.ndarray:
         """Before the residue's own count is looked at.

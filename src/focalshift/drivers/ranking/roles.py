@@ -20,7 +20,7 @@ def role_columns(by_kind: Mapping[str, pd.Series], expression_z: pd.Series, know
     if known is not None:
         sign = known.str.split(",").str[0].map({"oncogene": 1.0, "suppressor": -1.0}).astype(float)
         votes["known"] = sign * np.where(known.str.contains(","), ROLES.usual_role, ROLES.votes["known"])
-    table = pd.DataFrame(votes).reindex(index=expression_z.index, columns=list(ROLES.votes)).astype(float)
+    table = pd.DataFrame(votes, expression_z.index).reindex(columns=list(ROLES.votes)).astype(float)
     signs = {f"role_{sign}": role_named(table[sign], min(ROLES.decided, ROLES.votes[sign])) for sign in ROLES.votes}
     return pd.DataFrame({"role": role_named(table.sum(axis=1)), **signs, "role_score": table.sum(axis=1)})
 
@@ -43,5 +43,5 @@ def with_shift(drivers: pd.DataFrame, shift: pd.DataFrame) -> pd.DataFrame:
 
 
 def role_named(score: pd.Series, decided: float = ROLES.decided) -> pd.Series:
-    names = np.select([score >= decided, score <= -decided, score.notna()], ["oncogene", "suppressor", "unclear"], "")
-    return pd.Series(names, score.index, dtype=str)
+    code = np.select([score >= decided, score <= -decided, score.notna()], [0, 1, 2], 3)
+    return pd.Series(["oncogene", "suppressor", "unclear", ""], dtype=str).take(code).set_axis(score.index)

@@ -40,8 +40,10 @@ def without_top_patient(ranking: Ranking, ranked: np.ndarray, n_tumours: int) ->
     if not len(ranked):
         return pd.DataFrame(columns=["top_patient", "probability_without"], dtype=float)
     rows = pd.concat(evidence.contributions() for evidence in ranking.kinds.values())
-    totals = rows.groupby(["g", "s"], as_index=False).weight.sum()
-    top = totals.sort_values("weight", kind="stable").groupby("g").s.last()
+    totals = rows.weight.groupby(rows.g.to_numpy(int) * n_tumours + rows.s.to_numpy(int)).sum()
+    g, s = np.divmod(totals.index.to_numpy(int), n_tumours)
+    heaviest = (totals == totals.groupby(g).transform("max")).to_numpy()
+    top = pd.Series(s[heaviest]).groupby(g[heaviest]).last()
     without = top.reindex(range(ranking.n_genes), fill_value=-1).to_numpy()
     log_odds = _reweighed(ranking, ranked, np.ones(n_tumours, bool), without)[: RANKING.genes_reweighed]
     return pd.DataFrame(
