@@ -42,7 +42,7 @@ def alteration_table(
     `measured` are the genes whose copy number was, if not all. A lesion has a row for each of its genes, which makes
     millions in a large cohort, so the text is categorical.
     """
-    profiled = genes if measured is None else genes[genes.index.isin(measured)]
+    profiled = genes if measured is None else genes[measured.get_indexer(genes.index) >= 0]
     parts = [] if mutations is None else [_one_each(_mutations(mutations))]
     parts += [] if lesions is None else [_copy_number(lesions, kind, profiled, coverage) for kind in KIND_OF_LESION]
     parts += [] if fusions is None else [_one_each(_fusions(fusions, genes))]
@@ -141,4 +141,4 @@ def _fusions(fusions: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:
         for side in "53"
     ]
     rows = pd.concat(sides).drop_duplicates(["row", "gene"]).drop(columns=["gene_5", "gene_3"])
-    return rows[rows.gene.isin(genes.index)].assign(kind=FUSION).sort_values(["gene", "row"], ignore_index=True)
+    return rows[places_in(genes.index, rows.gene) >= 0].assign(kind=FUSION).sort_values(["gene", "row"], ignore_index=True)

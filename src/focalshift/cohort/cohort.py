@@ -74,7 +74,7 @@ class Cohort:
     aliases: dict[str, str] = field(default_factory=dict)
     summary: dict[str, Any] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def coverage(self) -> Coverage:
         return Coverage(self.samples, self.panels)
 

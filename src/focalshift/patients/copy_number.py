@@ -126,7 +126,7 @@ def _in_cohort(
     targets = [f"target of the {peak}" if isinstance(peak, str) else "" for peak in taken]
     words, led = table.words.to_numpy(object, copy=True), table.peak.to_numpy(object, copy=True)
     words[at] = joined(words[at], targets, totals)
-    unsure = peaks[(peaks.targets == "") & peaks.leader.isin(table.index)].drop_duplicates("leader").set_index("leader")
+    unsure = peaks[(peaks.targets == "") & (places_in(table.index, peaks.leader) >= 0)].drop_duplicates("leader").set_index("leader")
     leader = table.index.get_indexer(unsure.index)
     led[leader] = unsure["name"]
     words[leader] = [f"leads the recurrent {peak}, whose target is unsure" for peak in led[leader]]

@@ -6,6 +6,7 @@ from focalshift.cohort.alterations import alteration_table
 from focalshift.cohort.coverage import PANEL_COLUMNS, Coverage, no_panels
 from focalshift.drivers.settings import SIGNIFICANT
 from focalshift.results.results import Results
+from focalshift.results.tsv import plain
 
 
 def migrated(results: Results) -> Results:
@@ -23,14 +24,14 @@ def _from_format_1(results: Results) -> Results:
         tables["lesions"] = results.lesions.assign(height=results.lesions.amplitude.abs() * results.lesions.focal)
     if "peaks" in tables:
         tables["peaks"] = _named_peaks(results.peaks, results.drivers)
-    tables["alterations"] = alteration_table(
+    alterations = alteration_table(
         mutations=tables.get("cohort_mutations"),
         lesions=tables.get("lesions"),
         fusions=None,
         genes=results.cohort_genes.set_index("gene"),
         coverage=Coverage(tables["cohort_samples"].set_index("sample"), no_panels()),
     )
-    return Results(tables, results.record)
+    return Results(tables | {"alterations": plain(alterations)}, results.record)
 
 
 def _named_peaks(peaks: pd.DataFrame, drivers: pd.DataFrame) -> pd.DataFrame:

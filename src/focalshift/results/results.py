@@ -1,6 +1,7 @@
 """Tables, with the record of how they were made."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -21,7 +22,7 @@ class Results:
     tables: dict[str, pd.DataFrame]
     record: dict[str, Any]
 
-    @property
+    @cached_property
     def coverage(self) -> Coverage:
         """Which genes were looked at in which tumours."""
         return Coverage(self.cohort_samples.set_index("sample"), self.tables.get("cohort_panels", no_panels()))
