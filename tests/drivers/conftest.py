@@ -12,6 +12,7 @@ from focalshift.execution.executor import Executor
 from focalshift.inputs.assemble import read_cohort
 from focalshift.inputs.settings import Inputs
 from focalshift.results.record import cohort_tables
+from focalshift.results.tsv import plain
 from focalshift.simulation.cohort import simulate
 
 
@@ -40,7 +41,7 @@ def cohort(planted, cohort_of):
 
 @pytest.fixture(scope="session")
 def tables(cohort, tables_of):
-    return tables_of(cohort, resamples=6) | cohort_tables(cohort) | {"alterations": cohort.alterations}
+    return tables_of(cohort, resamples=6) | cohort_tables(cohort) | {"alterations": plain(cohort.alterations)}
 
 
 @pytest.fixture(scope="session")

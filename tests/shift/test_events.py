@@ -70,7 +70,7 @@ def test_the_papers_controls_are_all_unmutated_tumours(cohort):
 def test_by_default_every_gene_with_enough_tumours(cohort):
     assert [event.name for event in choose(cohort)] == ["TP53"]
     assert [event.name for event in choose(cohort, min_altered=2)] == ["KEAP1", "TP53"]
-    deleted = sorted(set(cohort.alterations.query("kind == 'deletion'").gene + ":del"))
+    deleted = sorted({f"{gene}:del" for gene in cohort.alterations.query("kind == 'deletion'").gene})
     assert [event.name for event in choose(replace(cohort, mutations=None), min_altered=2)] == deleted != []
 
 

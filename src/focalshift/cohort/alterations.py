@@ -141,4 +141,6 @@ def _fusions(fusions: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:
         for side in "53"
     ]
     rows = pd.concat(sides).drop_duplicates(["row", "gene"]).drop(columns=["gene_5", "gene_3"])
-    return rows[places_in(genes.index, rows.gene) >= 0].assign(kind=FUSION).sort_values(["gene", "row"], ignore_index=True)
+    return (
+        rows[places_in(genes.index, rows.gene) >= 0].assign(kind=FUSION).sort_values(["gene", "row"], ignore_index=True)
+    )

@@ -80,7 +80,7 @@ def _genes(
     standing = np.where(wrong_way | ((standing == genes.OTHERWISE) & ~fits), genes.UNLISTED, standing)
     band, bands = pd.factorize(annotation.cytoband, use_na_sentinel=False)
     side = pd.factorize(bands.astype("string").str.extract("([pq])")[0], use_na_sentinel=False)[0][band]
-    table = annotation[["chrom", "start", "end"]].assign(
+    return annotation[["chrom", "start", "end"]].assign(
         arm=pd.factorize(annotation.chrom)[0] * 3 + side,
         trust=np.array(p.amplified_trust if kind == AMPLIFICATION else p.deleted_trust)[standing],
         words=genes.described(standing, ROLE[kind]),
@@ -89,7 +89,6 @@ def _genes(
         share=0.0,
         peak="",
     )
-    return table
 
 
 def _in_cohort(
@@ -126,8 +125,8 @@ def _in_cohort(
     targets = [f"target of the {peak}" if isinstance(peak, str) else "" for peak in taken]
     words, led = table.words.to_numpy(object, copy=True), table.peak.to_numpy(object, copy=True)
     words[at] = joined(words[at], targets, totals)
-    unsure = peaks[(peaks.targets == "") & (places_in(table.index, peaks.leader) >= 0)].drop_duplicates("leader").set_index("leader")
-    leader = table.index.get_indexer(unsure.index)
+    unsure = peaks[(peaks.targets == "") & (places_in(table.index, peaks.leader) >= 0)].drop_duplicates("leader")
+    leader = table.index.get_indexer(unsure.leader)
     led[leader] = unsure["name"]
     words[leader] = [f"leads the recurrent {peak}, whose target is unsure" for peak in led[leader]]
     return table.assign(words=words, peak=led), odds
