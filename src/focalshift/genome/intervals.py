@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from focalshift.columns import places_in
 from focalshift.genome.axis import on_axis
 
 
@@ -24,6 +25,21 @@ class GeneSets:
     def listed(cls, count: int, owner: np.ndarray, gene: np.ndarray, n_genes: int) -> Self:
         """Sets given gene by gene."""
         return cls(count, np.arange(n_genes), owner, gene, gene + 1)
+
+    def pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of each set and gene in it."""
+        run, place = spread(self.first, self.stop)
+        return self.owner[run], self.order[place]
+
+    def sizes(self) -> np.ndarray:
+        """The number of genes in each set."""
+        return np.bincount(self.owner, self.stop - self.first, self.count)
+
+    def n_covering(self) -> np.ndarray:
+        """For each gene, the number of sets that hold it."""
+        total, edges = np.empty(len(self.order), np.int64), len(self.order) + 1
+        total[self.order] = np.cumsum(np.bincount(self.first, None, edges) - np.bincount(self.stop, None, edges))[:-1]
+        return total
 
     def sum_within(self, of_gene: np.ndarray) -> np.ndarray:
         """For each set, the sum over its genes."""
@@ -63,7 +79,7 @@ class GeneLayout:
 
     def __init__(self, genes: pd.DataFrame) -> None:
         self._chromosomes = pd.Index(genes.chrom.unique())
-        self._start, self._end = self._on_one_axis(genes)
+        self._start, self._end = self.on_one_axis(genes)
         self._layers = []
         left = np.argsort(self._start, kind="stable")
         while len(left):
@@ -73,34 +89,45 @@ class GeneLayout:
 
     def overlapping(self, intervals: pd.DataFrame) -> GeneSets:
         """The genes that share a base with each interval (chrom, start, end)."""
-        start, end = self._on_one_axis(intervals)
+        return self.between(*self.on_one_axis(intervals))
+
+    def between(self, start: np.ndarray, end: np.ndarray) -> GeneSets:
+        """The same for intervals that are given `on_one_axis`."""
         return self._select(self._end, start, self._start, end)
 
     def contained(self, intervals: pd.DataFrame) -> GeneSets:
         """The genes that lie wholly inside each interval."""
-        start, end = self._on_one_axis(intervals)
+        start, end = self.on_one_axis(intervals)
         return self._select(self._start, start, self._end, end)
 
-    def _on_one_axis(self, intervals: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        k = self._chromosomes.get_indexer(intervals.chrom)
+    def on_one_axis(self, intervals: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Starts and ends, which are negative on a chromosome without genes."""
+        k = places_in(self._chromosomes, intervals.chrom)
         return on_axis(k, intervals.start), on_axis(k, intervals.end)
 
     def _select(self, above: np.ndarray, low: np.ndarray, below: np.ndarray, high: np.ndarray) -> GeneSets:
         """The genes with `above >= low` and `below <= high`."""
-        runs, offset = [], 0
-        for layer in self._layers:
-            first, stop = (
-                np.searchsorted(above[layer], low),
-                np.searchsorted(below[layer], high, side="right"),
-            )
+        firsts, stops, runs, offset = self._passed(above, low), self._passed(below, high + 1), [], 0
+        for layer, first, stop in zip(self._layers, firsts, stops, strict=True):
             owner = np.flatnonzero(first < stop)
             runs.append([owner, offset + first[owner], offset + stop[owner]])
             offset += len(layer)
-        return GeneSets(len(low), np.concatenate(self._layers), *np.concatenate(runs, axis=1))
+        return GeneSets(len(low), np.concatenate(self._layers), *map(np.concatenate, zip(*runs, strict=True)))
+
+    def _passed(self, edge: np.ndarray, places: np.ndarray) -> Iterator[np.ndarray]:
+        """For one layer after another, the number of its genes that have their edge before each place."""
+        ordered = np.sort(edge)
+        passed, ordered = np.searchsorted(ordered, places), np.append(ordered, np.iinfo(np.int64).max)
+        return (np.searchsorted(edge[layer], ordered)[passed] for layer in self._layers)
 
 
 def overlapping_pairs(intervals: pd.DataFrame, genes: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The positions of each interval and gene that share a base."""
-    sets = GeneLayout(genes).overlapping(intervals)
-    runs = sets.stop - sets.first
-    return np.repeat(sets.owner, runs), sets.order[np.arange(runs.sum()) - np.repeat(np.cumsum(runs) - sets.stop, runs)]
+    return GeneLayout(genes).overlapping(intervals).pairs()
+
+
+def spread(first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The number of each range, and each whole number from its `first` up to its `stop`."""
+    sizes = np.maximum(stop - first, 0)
+    owner = np.repeat(np.arange(len(sizes)), sizes)
+    return owner, np.arange(len(owner)) + (first + sizes - np.cumsum(sizes))[owner]

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
 
 from focalshift.cohort.copy_number.parameters import ARTEFACTS, PROFILES
 from focalshift.cohort.copy_number.profiles import joined, opens_chromosome
 from focalshift.genome.axis import on_axis
+from focalshift.genome.intervals import spread
 
 # A noisy gene may be cut into a few steps, and each pass levels the outermost.
 PASSES = 3
@@ -21,24 +21,25 @@ def without_noise(steps: pd.DataFrame, threshold: float, on_panel: np.ndarray) -
     """
     spikes = _spikes(steps, on_panel)
     bait_noise = _bait_noise(spikes, on_panel)
-    spikes = spikes[np.sign(spikes.height) * spikes.log2 > threshold]
+    gains, losses = (_Depth(spikes[(sign * spikes.height > 0) & (sign * spikes.log2 > threshold)]) for sign in (1, -1))
     fewest = max(ARTEFACTS.fewest_opposite, ARTEFACTS.opposite_share * len(on_panel))
-    for _ in range(PASSES):
-        own = _spikes(steps, on_panel)
-        gains, losses = (_over(own, spikes[sign * spikes.height > 0]) for sign in (1, -1))
-        alike, _ = np.where(own.height > 0, gains, losses)
-        opposite, heights = np.where(own.height > 0, losses, gains)
+    for number in range(PASSES):
+        spikes = _spikes(steps, on_panel) if number else spikes
+        height, log2, middle = spikes.height.to_numpy(), spikes.log2.to_numpy(), _middles(spikes)
+        gained, lost = gains.at(middle), losses.at(middle)
+        (alike, _), (opposite, heights) = np.where(height > 0, gained, lost), np.where(height > 0, lost, gained)
         noisy = opposite >= np.maximum(fewest, ARTEFACTS.opposite_ratio * alike)
         # A failed bait reads as a loss of any depth.
-        two_way = noisy & (
-            own.height.clip(lower=-ARTEFACTS.deepest_loss).abs() * opposite < ARTEFACTS.above_noise * heights
-        )
+        depth = np.abs(np.maximum(height, -ARTEFACTS.deepest_loss))
+        two_way = noisy & (depth * opposite < ARTEFACTS.above_noise * heights)
         # The top step of a high amplicon may be a small one.
-        stray = np.maximum(own.height.abs(), np.sign(own.height) * own.log2 / 1.5) < bait_noise[own.s]
-        level = own.surroundings[two_way | stray]
-        if level.empty:
+        stray = np.maximum(np.abs(height), np.sign(height) * log2 / 1.5) < bait_noise[spikes.s]
+        levelled = spikes.surroundings[two_way | stray]
+        if levelled.empty:
             break
-        steps = joined(steps.assign(log2=level.reindex(steps.index).fillna(steps.log2)))
+        log2 = steps.log2.to_numpy(copy=True)
+        log2[levelled.index] = levelled
+        steps = joined(steps, log2)
     return steps
 
 
@@ -55,7 +56,7 @@ def germline_like(slices: pd.DataFrame, *, ends_at_genes: bool, by_gene: bool) -
     # A tumour has one innermost slice at a place, so these count tumours.
     innermost = (slices.first_step == slices.last_step).to_numpy()
     alike = _near(ends[short], ends[short & innermost], ragged)
-    carriers = _over(slices[short], slices[innermost].assign(height=0.0))[0]
+    carriers = _Depth(slices[innermost].assign(height=0.0)).at(_middles(slices)[short])[0]
     usual = alike >= np.maximum(ARTEFACTS.fewest_germline, ARTEFACTS.germline_share * carriers)
     found = np.zeros(len(slices), bool)
     found[short] = _near(ends[short], ends[short][usual], ragged) > 0
@@ -64,7 +65,20 @@ def germline_like(slices: pd.DataFrame, *, ends_at_genes: bool, by_gene: bool) -
 
 def _near(ends: np.ndarray, others: np.ndarray, distance: int) -> np.ndarray:
     """How many of the others have both ends close to each interval's."""
-    return KDTree(others).query_ball_point(ends, distance, p=np.inf, return_length=True)
+    (ends, which, _), (others, _, copies) = _distinct(ends), _distinct(others)
+    window = (np.searchsorted(others[:, 0], ends[:, 0] + reach) for reach in (-distance, distance + 1))
+    i, j = spread(*window)
+    return np.bincount(i, copies[j] * (np.abs(ends[i, 1] - others[j, 1]) <= distance), len(ends))[which]
+
+
+def _distinct(ends: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The different intervals in order, the place of each interval among them, and how often each occurs."""
+    length = ends[:, 1] - ends[:, 0]
+    key = ends[:, 0] * (length.max(initial=0) + 1) + length
+    _, which, copies = np.unique(key, return_inverse=True, return_counts=True)
+    distinct = np.empty((len(copies), 2), np.int64)
+    distinct[which] = ends
+    return distinct, which, copies
 
 
 def _bait_noise(spikes: pd.DataFrame, on_panel: np.ndarray) -> np.ndarray:
@@ -82,20 +96,30 @@ def _bait_noise(spikes: pd.DataFrame, on_panel: np.ndarray) -> np.ndarray:
 
 def _spikes(steps: pd.DataFrame, on_panel: np.ndarray) -> pd.DataFrame:
     """With the nearer level of the two `surroundings`, and the signed `height` above it."""
-    opens = opens_chromosome(steps)
-    before, after = steps.log2.shift().mask(opens), steps.log2.shift(-1).mask(np.roll(opens, -1))
-    surroundings = np.clip(steps.log2, np.fmin(before, after), np.fmax(before, after))
-    spikes = steps.assign(surroundings=surroundings, height=steps.log2 - surroundings)
-    longest = np.where(on_panel[steps.s], ARTEFACTS.longest_on_panel, ARTEFACTS.longest_spike)
-    return spikes[(steps.end - steps.start < longest) & (spikes.height != 0)]
+    opens, log2 = opens_chromosome(steps), steps.log2.to_numpy()
+    longest = np.where(on_panel, ARTEFACTS.longest_on_panel, ARTEFACTS.longest_spike)[steps.s]
+    short = np.flatnonzero(steps.end - steps.start < longest)
+    following = (short + 1) % max(len(steps), 1)
+    before, after = np.where(opens[short], np.nan, log2[short - 1]), np.where(opens[following], np.nan, log2[following])
+    surroundings = np.clip(log2[short], np.fmin(before, after), np.fmax(before, after))
+    stands_out = np.abs(log2[short] - surroundings) > 0
+    rows, surroundings = short[stands_out], surroundings[stands_out]
+    return steps.take(rows).assign(surroundings=surroundings, height=log2[rows] - surroundings)
 
 
-def _over(places: pd.DataFrame, intervals: pd.DataFrame) -> np.ndarray:
-    """The number of intervals over the middle of each place, and the sum of their unsigned heights."""
-    middle, total = on_axis(places.k, (places.start + places.end) // 2), np.zeros((2, len(places)))
-    for sign, edge in ((1, intervals.start), (-1, intervals.end + 1)):
-        at = on_axis(intervals.k, edge)
-        order = np.argsort(at, kind="stable")
-        passed = np.searchsorted(at[order], middle, side="right")
-        total += sign * np.array([passed, np.r_[0, np.cumsum(intervals.height.abs().to_numpy()[order])][passed]])
-    return total
+def _middles(intervals: pd.DataFrame) -> np.ndarray:
+    return on_axis(intervals.k, (intervals.start + intervals.end) // 2)
+
+
+class _Depth:
+    """How intervals pile up along the genome."""
+
+    def __init__(self, intervals: pd.DataFrame) -> None:
+        edges = np.append(on_axis(intervals.k, intervals.start), on_axis(intervals.k, intervals.end + 1))
+        order, height = np.argsort(edges, kind="stable"), intervals.height.abs().to_numpy()
+        changes = np.array([np.repeat([1, -1], len(height)), np.append(height, -height)])[:, order]
+        self._edges, self._totals = edges[order], np.cumsum(np.column_stack([np.zeros(2), changes]), axis=1)
+
+    def at(self, places: np.ndarray) -> np.ndarray:
+        """The number of intervals over each place, and the sum of their unsigned heights."""
+        return self._totals.take(np.searchsorted(self._edges, places, side="right"), axis=1)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.baseline import LEAST_BASES
+from focalshift.columns import places_in
 from focalshift.genome.intervals import GeneLayout
 
 # A list of more genes tiles the genome, as an exome does.
@@ -34,7 +35,7 @@ def baits_of(cohort: Cohort, tumours: pd.Index, genes: pd.DataFrame) -> Baits:
     """The cohort's own panels. Segments whose panel nobody named may still show that they come from one."""
     panel, covered = cohort.coverage.by_panel("copy_number", genes.index)
     if cohort.segments is not None and "" in covered:
-        unnamed = cohort.segments["sample"].isin(panel.index[panel == ""])
+        unnamed = places_in(panel.index[panel == ""], cohort.segments["sample"]) >= 0
         covered[""] = _broken_genes(cohort.segments[unnamed], genes)
     column, sparse = (
         covered.columns.get_indexer(panel[tumours]),
@@ -45,9 +46,9 @@ def baits_of(cohort: Cohort, tumours: pd.Index, genes: pd.DataFrame) -> Baits:
 
 def ends_at_genes(segments: pd.DataFrame, genes: pd.DataFrame) -> bool:
     """Whether segments end within genes far more often than the half of the time that an array's or a genome's do."""
-    ends = segments[["chrom", "end"]].assign(start=segments.end)
-    within = GeneLayout(genes).overlapping(ends).sum_within(np.ones(len(genes)))
-    return bool(np.count_nonzero(within) > IN_GENES * len(ends))
+    layout = GeneLayout(genes)
+    ends = np.sort(layout.on_one_axis(segments)[1])
+    return bool(np.count_nonzero(layout.between(ends, ends).sizes()) > IN_GENES * len(ends))
 
 
 def _broken_genes(segments: pd.DataFrame, genes: pd.DataFrame) -> np.ndarray:
@@ -56,16 +57,13 @@ def _broken_genes(segments: pd.DataFrame, genes: pd.DataFrame) -> np.ndarray:
     A gene needs two different ends, since panels also scatter single probes over the genome.
     """
     everything, layout = np.ones(len(genes), bool), GeneLayout(genes)
-    sample, chrom = pd.factorize(segments["sample"])[0], pd.factorize(segments.chrom)[0]
-    follows = np.flatnonzero((np.diff(sample) == 0) & (np.diff(chrom) == 0))
-    if len(follows) < FEWEST_BREAKS or np.median(np.bincount(sample, segments.end - segments.start)) < LEAST_BASES:
+    sample, (start, end) = pd.factorize(segments["sample"])[0], layout.on_one_axis(segments)
+    follows = np.flatnonzero((np.diff(sample) == 0) & (np.diff(pd.factorize(segments.chrom)[0]) == 0))
+    if len(follows) < FEWEST_BREAKS or np.median(np.bincount(sample, end - start)) < LEAST_BASES:
         return everything
-    gaps = segments.iloc[follows].assign(
-        start=segments.end.to_numpy()[follows], end=segments.start.to_numpy()[follows + 1]
-    )
-    touched = layout.overlapping(gaps).sum_within(np.ones(len(genes)))
+    touched = layout.between(end[follows], start[follows + 1]).sizes()
     if min(np.mean(touched == 1), np.mean(touched >= 2 + SKIPPED_GENES)) < TELLING_SHARE:
         return everything
-    ends = pd.concat([segments[["chrom"]].assign(start=segments[edge]) for edge in ("start", "end")]).drop_duplicates()
-    broken = layout.overlapping(ends.assign(end=ends.start)).sum_covering(np.ones(len(ends))) >= 2
+    ends = pd.unique(np.append(start, end))
+    broken = layout.between(ends, ends).n_covering() >= 2
     return broken if broken.sum() <= LARGEST_PANEL else everything

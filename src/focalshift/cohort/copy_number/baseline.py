@@ -5,6 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from focalshift.cohort.cohort import Cohort
+from focalshift.columns import places_in
 
 # No copies at all would be a log2 ratio of minus infinity.
 LOWEST_LOG2 = -5.0
@@ -23,13 +24,22 @@ def log2_ratio(copies: ArrayLike, ploidy: ArrayLike) -> np.ndarray:
 
 def median_level(segments: pd.DataFrame, column: str = "log2") -> pd.Series:
     """Each sample's median over the bases of its segments."""
-    rows = segments[segments[column].notna()]
-    codes, samples = pd.factorize(rows["sample"], sort=True)
-    order = np.lexsort((rows[column], codes))
-    bases = (rows["end"] - rows["start"] + 1).to_numpy(dtype=np.float64)[order]
-    totals = np.bincount(codes[order], bases)
-    middle = np.searchsorted(np.cumsum(bases), np.cumsum(totals) - totals / 2)
-    return pd.Series(rows[column].to_numpy()[order][middle], index=samples)
+    codes, samples = pd.factorize(segments["sample"], sort=True)
+    levels, bases = segments[column].to_numpy(), (segments["end"] - segments["start"] + 1).to_numpy(np.float64)
+    medians, covered = _weighted_medians(levels, bases, codes, len(samples))
+    return pd.Series(medians, index=samples)[covered > 0]
+
+
+def _weighted_medians(levels: np.ndarray, bases: np.ndarray, group: np.ndarray, n: int) -> tuple[np.ndarray, ...]:
+    """For each of `n` groups, the median of the levels that are given, and the bases that have one."""
+    order = np.flatnonzero(~np.isnan(levels))
+    order = order[np.argsort(levels[order])]
+    # Short integers are sorted in linear time.
+    order = order[np.argsort(group[order].astype(np.min_scalar_type(n)), kind="stable")]
+    covered, medians = np.bincount(group[order], bases[order], n), np.full(n, np.nan)
+    middle = np.searchsorted(np.cumsum(bases[order]), np.cumsum(covered) - covered / 2)
+    medians[covered > 0] = levels[order[middle[covered > 0]]]
+    return medians, covered
 
 
 def _levels(cohort: Cohort, by_gene: bool) -> tuple[pd.Series, pd.Series]:
@@ -44,11 +54,12 @@ def _levels(cohort: Cohort, by_gene: bool) -> tuple[pd.Series, pd.Series]:
         x_level = _medians(x).where(x.count() >= 20)
     else:
         assert cohort.segments is not None
-        segments = cohort.segments
-        on_x, bases = segments["chrom"] == "X", (segments["end"] - segments["start"] + 1) * segments["log2"].notna()
-        covered = bases.groupby(segments["sample"]).sum()
-        baseline = median_level(segments[~on_x]).reindex(covered.index).where(covered > LEAST_BASES)
-        x_level = median_level(segments[on_x]).where(bases[on_x].groupby(segments["sample"]).sum() > 75e6)
+        segments, tumours = cohort.segments, cohort.samples.index
+        group = 2 * places_in(tumours, segments["sample"]) + (segments["chrom"] == "X").to_numpy()
+        bases = (segments["end"] - segments["start"] + 1).to_numpy(np.float64)
+        medians, covered = _weighted_medians(segments["log2"].to_numpy(), bases, group, 2 * len(tumours))
+        baseline = pd.Series(medians[::2], tumours).where(covered[::2] + covered[1::2] > LEAST_BASES)
+        x_level = pd.Series(medians[1::2], tumours).where(covered[1::2] > 75e6)
     samples = cohort.samples
     # Copies are already relative to a ploidy: the given one, which wins, or their own median.
     baseline = baseline.reindex(samples.index).mask(samples["purity_corrected"]).fillna(0.0).astype(float)
@@ -77,6 +88,6 @@ def centred_segments(cohort: Cohort) -> pd.DataFrame:
     """The cohort's segments, with 0 for neutral in every tumour and on every chromosome."""
     assert cohort.segments is not None
     segments, neutral = cohort.segments, neutral_levels(cohort)
-    rows = neutral.index.get_indexer(segments["sample"])
+    rows = places_in(neutral.index, segments["sample"])
     level = np.where(segments["chrom"] == "X", neutral["x"].to_numpy()[rows], neutral["baseline"].to_numpy()[rows])
     return segments.assign(log2=segments["log2"] - level)

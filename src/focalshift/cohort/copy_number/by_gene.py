@@ -1,14 +1,15 @@
 """Copy number by gene, from whichever form it was given in."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise, starmap
 
 import numpy as np
 import pandas as pd
 
-from focalshift import reference
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.baseline import LOWEST_LOG2, centred_segments, neutral_levels
-from focalshift.genome.axis import on_axis
+from focalshift.columns import places_in
+from focalshift.genome.intervals import GeneLayout
 
 
 def gene_copy_number(cohort: Cohort, genes: Iterable[str] | None = None) -> pd.DataFrame:
@@ -22,17 +23,12 @@ def gene_copy_number(cohort: Cohort, genes: Iterable[str] | None = None) -> pd.D
     samples, loci = cohort.samples, cohort.genes.reindex(index)
     tumours = samples.index[samples["has_copy_number"] | samples["has_segments"]]
     values = np.full((len(tumours), len(index)), np.nan, dtype=np.float32)
-    if cohort.segments is not None:
-        placed = np.flatnonzero(loci["chrom"].notna() & (loci["chrom"] != "Y"))
-        start, end = _on_axis(loci.iloc[placed])
-        segments = centred_segments(cohort)
-        low, high = _on_axis(segments)
-        log2 = segments["log2"].clip(lower=LOWEST_LOG2).to_numpy()
-        rows = segments.groupby("sample").indices
-        for tumour in samples.index[samples["has_segments"] & ~samples["has_copy_number"]]:
-            at = rows.get(tumour)
-            means = 0.0 if at is None else _means(low[at], high[at], log2[at], start, end)
-            values[tumours.get_loc(tumour), placed] = means
+    segmented = samples.index[samples["has_segments"] & ~samples["has_copy_number"]]
+    placed = np.flatnonzero(loci["chrom"].notna() & (loci["chrom"] != "Y"))
+    if cohort.segments is not None and len(segmented) and len(placed):
+        means = _means(centred_segments(cohort), segmented, loci.iloc[placed])
+        for row, own in zip(tumours.get_indexer(segmented), means, strict=True):
+            values[row][placed] = own
     if cohort.copy_number is not None:
         neutral = neutral_levels(cohort, by_gene=True).loc[cohort.copy_number.columns]
         given = cohort.copy_number.reindex(index).to_numpy(dtype=np.float32, copy=True)
@@ -44,23 +40,32 @@ def gene_copy_number(cohort: Cohort, genes: Iterable[str] | None = None) -> pd.D
     return pd.DataFrame(values.T, index=index, columns=tumours, copy=False)
 
 
-def _on_axis(intervals: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Half-open."""
-    k = pd.Index(reference.CHROMOSOMES).get_indexer(intervals["chrom"])
-    return on_axis(k, intervals["start"]), on_axis(k, intervals["end"] + 1)
+def _means(segments: pd.DataFrame, tumours: pd.Index, genes: pd.DataFrame) -> Iterator[np.ndarray]:
+    """For one tumour after another, the mean of its segments over each gene.
 
+    That is the level at the gene's start, unless a segment ends within it.
+    """
+    s, layout = places_in(tumours, segments["sample"]), GeneLayout(genes)
+    (low, high), (start, end) = layout.on_one_axis(segments), layout.on_one_axis(genes)
+    rows = np.flatnonzero((s >= 0) & (low >= 0))
+    rows = rows[np.argsort(s[rows] * (high.max(initial=0) + 1) + low[rows], kind="stable")]
+    s, low, high, log2 = s[rows], low[rows], high[rows], np.maximum(segments["log2"].to_numpy()[rows], LOWEST_LOG2)
 
-def _means(low: np.ndarray, high: np.ndarray, log2: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """The mean of one tumour's segments over each gene."""
-    first, last = np.searchsorted(high, start, side="right"), np.searchsorted(low, end) - 1
-    means = np.where(first == last, log2[last], 0.0)
-    cut = np.flatnonzero(first < last)
-    edges, known = np.column_stack([low, high]).ravel(), ~np.isnan(log2)
+    (i, g), (j, h) = (layout.between(edge, edge).pairs() for edge in (low, high))
+    once = low[j] < start[h]
+    i, g = np.append(i, j[once]), np.append(g, h[once])
+    cut, pair = np.unique(s[i] * len(genes) + g, return_inverse=True)
+    bases = (np.minimum(high[i], end[g]) - np.maximum(low[i], start[g]) + 1) * ~np.isnan(log2[i])
+    covered = np.bincount(pair, bases)
+    cut_means = np.bincount(pair, bases * np.nan_to_num(log2[i])) / np.where(covered > 0, covered, np.nan)
 
-    def integral(height: np.ndarray) -> np.ndarray:
-        area = np.concatenate([[0.0], np.repeat(np.cumsum(height * (high - low)), 2)[:-1]])
-        return np.interp(end[cut], edges, area) - np.interp(start[cut], edges, area)
-
-    bases = integral(known)
-    means[cut] = integral(np.where(known, log2, 0.0)) / np.where(bases > 0.5, bases, np.nan)
-    return means
+    order = np.argsort(start, kind="stable")
+    rank, edges = np.argsort(order), np.searchsorted(start[order], np.column_stack([low, high + 1]))
+    levels = np.column_stack([np.zeros(len(s)), log2]).astype(np.float32)
+    numbers = np.arange(len(tumours) + 1)
+    own_rows, own_cuts = (starmap(slice, pairwise(np.searchsorted(at, numbers))) for at in (s, cut // len(genes)))
+    for own, cuts in zip(own_rows, own_cuts, strict=True):
+        n_genes = np.diff(np.concatenate([[0], edges[own].ravel(), [len(genes)]]))
+        means = np.repeat(np.append(levels[own], np.float32(0)), n_genes)[rank]
+        means[cut[cuts] % len(genes)] = cut_means[cuts]
+        yield means

@@ -14,19 +14,21 @@ def copy_number_counts(copy_number: CopyNumber) -> pd.DataFrame:
     layout, baits, columns = GeneLayout(copy_number.genes), copy_number.baits, {}
     for kind in copy_number.slices:
         steps = copy_number.altered(kind)
-        columns[f"n_{kind}"] = _tumours_hit(steps, layout, baits)
+        ends, s = np.array(layout.on_one_axis(steps)), steps.s.to_numpy()
+        focal = focal_steps(copy_number, kind)[steps.index]
+        columns[f"n_{kind}"] = _tumours_hit(s, ends, layout, baits)
         columns[f"{kind}_frequency"] = columns[f"n_{kind}"] / baits.n_assayed
-        columns[f"n_focal_{kind}"] = _tumours_hit(steps[focal_steps(copy_number, kind)[steps.index]], layout, baits)
+        columns[f"n_focal_{kind}"] = _tumours_hit(s[focal], ends[:, focal], layout, baits)
     return pd.DataFrame(columns, copy_number.genes.index)
 
 
-def _tumours_hit(steps: pd.DataFrame, layout: GeneLayout, baits: Baits) -> np.ndarray:
+def _tumours_hit(s: np.ndarray, ends: np.ndarray, layout: GeneLayout, baits: Baits) -> np.ndarray:
     """For each gene, the assayed tumours in which it overlaps a step. These are disjoint, in order within a tumour."""
     total = np.zeros(len(baits.covered), np.int64)
     for panel, covered in enumerate(baits.covered.T):
-        own = steps[baits.panel[steps.s] == panel]
+        own = baits.panel[s] == panel
+        (start, end), followed = ends[:, own], np.flatnonzero(np.diff(s[own]) == 0)
         # A gene that reaches across the gap between two steps has been counted for both.
-        gaps = own.assign(end=own.end.shift(fill_value=0))[(own.s.diff() == 0) & (own.k.diff() == 0)]
-        hits, twice = (layout.overlapping(rows).sum_covering(np.ones(len(rows))) for rows in (own, gaps))
-        total += (hits - twice).astype(np.int64) * covered
+        twice = layout.between(start[followed + 1], end[followed]).n_covering()
+        total += (layout.between(start, end).n_covering() - twice) * covered
     return total

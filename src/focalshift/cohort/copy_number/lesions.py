@@ -6,6 +6,7 @@ import pandas as pd
 from focalshift import reference
 from focalshift.cohort.copy_number.parameters import PROFILES
 from focalshift.cohort.copy_number.prepared import CopyNumber
+from focalshift.cohort.copy_number.slices import DIRECTION
 from focalshift.columns import empty
 
 LESION_COLUMNS = {
@@ -45,30 +46,32 @@ def default_lesions(copy_number: CopyNumber | None) -> pd.DataFrame:
     """The altered steps of the cleaned profiles."""
     if copy_number is None:
         return empty(LESION_COLUMNS)
-    parts = []
-    for kind in copy_number.slices:
-        steps = copy_number.altered(kind)
-        germline = _sum_over_steps(copy_number, kind, copy_number.slices[kind].germline.to_numpy())[steps.index] > 0
-        parts.append(
-            steps.assign(kind=kind, height=focal_height(copy_number, kind)[steps.index], germline_like=germline)
-        )
-    steps = pd.concat(parts).sort_index()
-    return _table(steps.assign(sample=copy_number.tumours[steps.s], focal=steps.height >= PROFILES.least_focal_height))
+    log2 = copy_number.steps.log2.to_numpy()
+    rows = np.flatnonzero(np.abs(log2) > copy_number.threshold)
+
+    def of_own_kind(of_gains: np.ndarray, of_losses: np.ndarray) -> np.ndarray:
+        return np.where(log2[rows] > 0, of_gains[rows], of_losses[rows])
+
+    kinds, steps = copy_number.slices, copy_number.steps.take(rows)
+    height = of_own_kind(*(focal_height(copy_number, kind) for kind in kinds))
+    germline = of_own_kind(*(_sum_over_steps(copy_number, kind, kinds[kind].germline.to_numpy()) for kind in kinds))
+    steps = steps.assign(sample=copy_number.tumours.take(steps.s), chrom=copy_number.extent.index.take(steps.k))
+    return _table(steps, height >= PROFILES.least_focal_height, height, germline > 0)
 
 
 def published_lesions(segments: pd.DataFrame | None, threshold: float) -> pd.DataFrame:
     """The paper's lesions: autosomal segments as called."""
     if segments is None:
         return empty(LESION_COLUMNS)
-    rows = segments[(segments.log2.abs() >= threshold) & (segments.log2 != 0)]
-    rows = rows[rows.chrom.isin(reference.AUTOSOMES)]
-    rows = rows.assign(germline_like=False)
-    focal = rows.end - rows.start < PROFILES.longest_focal
-    return _table(
-        rows.assign(kind=np.where(rows.log2 > 0, "gain", "loss"), focal=focal, height=rows.log2.abs() * focal)
-    )
+    size = segments.log2.abs()
+    rows = segments[(size >= threshold) & (size > 0) & segments.chrom.isin(reference.AUTOSOMES)]
+    focal = (rows.end - rows.start < PROFILES.longest_focal).to_numpy()
+    return _table(rows, focal, rows.log2.to_numpy() * focal, np.zeros(len(rows), bool))
 
 
-def _table(rows: pd.DataFrame) -> pd.DataFrame:
-    rows = rows.assign(amplitude=rows.log2.round(4), height=rows.height.round(4).abs())
-    return rows[list(LESION_COLUMNS)].astype(LESION_COLUMNS).reset_index(drop=True)
+def _table(rows: pd.DataFrame, focal: np.ndarray, height: np.ndarray, germline: np.ndarray) -> pd.DataFrame:
+    log2 = rows.log2.to_numpy()
+    table = rows[["sample", "chrom", "start", "end"]].reset_index(drop=True)
+    kind = pd.Index(list(DIRECTION)).take((log2 < 0).astype(int))
+    table = table.assign(kind=kind, amplitude=log2.round(4), focal=focal, height=np.abs(height.round(4)))
+    return table.assign(germline_like=germline).astype(LESION_COLUMNS)

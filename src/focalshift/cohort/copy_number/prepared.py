@@ -23,7 +23,8 @@ FEWEST_TO_TELL = 5
 class CopyNumber:
     """`steps` as `profiles` gives them, and for gain and loss the focal `slices` beyond `threshold`.
 
-    `genes` are those that were measured, with their number `g` in the annotation. `baits` says in which tumours.
+    `genes` are those that were measured, with their number `g` in the annotation and that of their chromosome, `k`.
+    `baits` says in which tumours.
     `centromeres` has the unmeasured stretch of each chromosome in `extent`. A slice may be `germline`.
     `at_genes` is true where only genes were measured, as in an exome.
     """
@@ -49,7 +50,7 @@ class CopyNumber:
 
     def altered(self, kind: str) -> pd.DataFrame:
         """The steps that are gained, or lost."""
-        return self.named(self.steps[DIRECTION[kind] * self.steps.log2 > self.threshold])
+        return self.named(self.steps.take(np.flatnonzero(DIRECTION[kind] * self.steps.log2 > self.threshold)))
 
 
 def prepare_copy_number(cohort: Cohort, threshold: float) -> CopyNumber | None:
@@ -69,8 +70,9 @@ def prepare_copy_number(cohort: Cohort, threshold: float) -> CopyNumber | None:
     measured = baits.n_assayed > 0
     genes, baits = genes[measured], Baits(baits.covered[measured], baits.panel, baits.sparse)
     extent = extents(genes, cohort.segments)
+    genes = genes.assign(k=extent.index.get_indexer(genes.chrom))
     if by_gene:
-        steps = gene_profiles(gene_copy_number(cohort, genes.index), genes, extent)
+        steps = gene_profiles(gene_copy_number(cohort, genes.index), genes)
     else:
         steps = profiles(centred_segments(cohort), tumours, genes, extent, baits)
     steps = without_noise(steps, threshold, baits.sparse & (not by_gene))
@@ -89,8 +91,8 @@ def prepare_copy_number(cohort: Cohort, threshold: float) -> CopyNumber | None:
 
 def _measured(genes: pd.DataFrame, ratios: pd.DataFrame) -> pd.DataFrame:
     """Tables often hold 0 for genes without markers, which would cut every arm's lesion into short ones."""
-    genes = genes[genes.index.isin(ratios.index)]
-    altered = (ratios.abs() > 0).sum(axis=1).reindex(genes.index)
+    genes = genes[ratios.index.get_indexer(genes.index) >= 0]
+    altered = pd.Series((np.abs(ratios.to_numpy()) > 0).sum(axis=1), ratios.index).reindex(genes.index)
     usual = altered.groupby(genes.chrom).transform("median")
     return genes[(usual < FEWEST_TO_TELL) | (altered > usual / 10)]
 
@@ -100,5 +102,6 @@ def _in_tumour_cells(log2: np.ndarray, samples: pd.DataFrame, s: np.ndarray) -> 
     purity = samples.purity.where(~samples.purity_corrected).fillna(1).clip(lower=PROFILES.least_purity).to_numpy(float)
     tumour_dna = purity * samples.ploidy.fillna(2).to_numpy(float)
     stretch = ((tumour_dna + 2 * (1 - purity)) / tumour_dna)[s]
-    corrected = np.log2(np.maximum(1 + (np.exp2(log2) - 1) * stretch, 2**LOWEST_LOG2))
-    return np.where(stretch == 1, log2, corrected)
+    corrected, impure = log2.copy(), stretch != 1
+    corrected[impure] = np.log2(np.maximum(1 + (np.exp2(log2[impure]) - 1) * stretch[impure], 2**LOWEST_LOG2))
+    return corrected

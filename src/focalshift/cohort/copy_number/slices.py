@@ -5,7 +5,6 @@ import pandas as pd
 
 from focalshift.cohort.copy_number.parameters import PROFILES
 from focalshift.cohort.copy_number.profiles import opens_chromosome
-from focalshift.execution.kernels import kernel
 
 DIRECTION = {"gain": 1, "loss": -1}
 # What a slice may end at.
@@ -23,37 +22,37 @@ def focal_slices(steps: pd.DataFrame, kind: str, floor: float, centromeres: np.n
     opens = opens_chromosome(steps)
     level = np.maximum(DIRECTION[kind] * steps.log2.to_numpy(), floor)
     first, last, low, high = _cut(level, opens, floor)
-    start, end = steps.start.to_numpy()[first], steps.end.to_numpy()[last]
-    slices = pd.DataFrame(
-        {"s": steps.s.to_numpy()[first], "k": steps.k.to_numpy()[first], "start": start, "end": end}
-    ).assign(low=low, high=high, first_step=first, last_step=last)
-    before, after = centromeres[slices.k].T
+    s, k, start = (steps[name].to_numpy()[first] for name in ("s", "k", "start"))
+    end, (before, after) = steps.end.to_numpy()[last], centromeres[k].T
     within = [(edge >= before) & (edge <= after) for edge in (start, end)]
     anchor = np.select([opens[first], np.roll(opens, -1)[last], *within], range(len(ANCHORS)), INTERSTITIAL)
     length = np.where(within[1], before, end) - np.where(within[0], after, start) + 1
     # A whole arm or chromosome is never focal, however little of it was measured.
     whole = (opens[first] | within[0]) & (np.roll(opens, -1)[last] | within[1])
     focal = (length <= PROFILES.longest_focal) & ~whole
-    return slices.assign(anchor=anchor, length=length)[focal].reset_index(drop=True)
+    columns = {"s": s, "k": k, "start": start, "end": end, "low": low, "high": high}
+    columns |= {"first_step": first, "last_step": last, "anchor": anchor, "length": length}
+    return pd.DataFrame({name: values[focal] for name, values in columns.items()}, copy=False)
 
 
-@kernel
 def _cut(level: np.ndarray, opens: np.ndarray, floor: float) -> tuple[np.ndarray, ...]:
-    n = len(level)
-    first, last, low, high = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n), np.empty(n)
-    since, at = np.zeros(n + 1, np.int64), np.full(n + 1, floor)
-    depth = found = 0
-    for i in range(n):
-        if level[i] > at[depth]:
-            depth += 1
-            since[depth], at[depth] = i, level[i]
-        following = floor if i + 1 == n or opens[i + 1] else level[i + 1]
-        while at[depth] > following:
-            first[found], last[found], high[found] = since[depth], i, at[depth]
-            low[found] = max(following, at[depth - 1])
-            found += 1
-            if at[depth - 1] < following:
-                at[depth] = following
-            else:
-                depth -= 1
-    return first[:found], last[:found], low[:found], high[:found]
+    """Each step above the floor lies in one longest run that reaches its level. Inner runs come before outer ones."""
+    above = np.flatnonzero(level > floor)
+    # The floor is put between stretches of such steps, and at both ends.
+    place = np.arange(len(above)) + np.cumsum(opens[above] | (np.diff(above, prepend=-2) > 1))
+    height, step = np.full(place.max(initial=0) + 2, floor), np.zeros(place.max(initial=0) + 2, np.int64)
+    height[place], step[place] = level[above], above
+    before, after = _nearest(height, place, -1, np.less), _nearest(height, place, 1, np.less_equal)
+    # Of a run's several lowest steps, the last stands for it.
+    runs = np.flatnonzero(height[after] < height[place])[::-1]
+    runs = runs[np.argsort(after[runs], kind="stable")]
+    before, after = before[runs], after[runs]
+    return step[before + 1], step[after - 1], np.maximum(height[before], height[after]), height[place[runs]]
+
+
+def _nearest(height: np.ndarray, places: np.ndarray, direction: int, lower: np.ufunc) -> np.ndarray:
+    """For each place, the nearest one that way which is `lower`. A search skips what its neighbour's has passed."""
+    nearest, searching = np.arange(len(height)) + direction, places
+    while len(searching := searching[~lower(height[nearest[searching]], height[searching])]):
+        nearest[searching] = nearest[nearest[searching]]
+    return nearest[places]

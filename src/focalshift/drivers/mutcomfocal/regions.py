@@ -8,16 +8,16 @@ COLUMNS = ["score", "rank", "leader", "chrom", "start", "end", "cytoband", "gene
 
 def regions(scores: pd.DataFrame, genes: pd.DataFrame, wanted: int) -> pd.DataFrame:
     """The regions of each score, best leader first. Both tables are in genome order."""
-    chrom = genes.chrom.to_numpy()
-    adjoins_next = chrom[:-1] == chrom[1:]
+    gene, chrom, cytoband = (column.to_numpy(object) for column in (genes.index, genes.chrom, genes.cytoband))
+    start, end, adjoins_next = genes.start.to_numpy(), genes.end.to_numpy(), chrom[:-1] == chrom[1:]
     rows = []
     for name in scores:
         score = scores[name].to_numpy()
         runs = sorted(_runs(score, adjoins_next, wanted), key=lambda run: -score[run].max())
         for rank, run in enumerate(runs, 1):
-            members, best = genes.iloc[run], score[run].argmax()
-            place = chrom[run[0]], members.start.min(), members.end.max(), members.cytoband.iloc[best]
-            rows.append((name, rank, members.index[best], *place, ",".join(members.index), score[run[best]]))
+            best = run[score[run].argmax()]
+            place = chrom[best], start[run].min(), end[run].max(), cytoband[best]
+            rows.append((name, rank, gene[best], *place, ",".join(gene[run]), score[best]))
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
