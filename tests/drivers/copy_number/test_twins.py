@@ -12,7 +12,7 @@ from focalshift.drivers.copy_number.dosage import expression_effects
 from focalshift.drivers.copy_number.model import mutation_support
 from focalshift.drivers.copy_number.parameters import PEAKS, TARGETS
 from focalshift.drivers.copy_number.peaks import find_peaks
-from focalshift.drivers.copy_number.permutation import Null, log_bayes_factor
+from focalshift.drivers.copy_number.permutation import Null, log_bayes_factor, log_tails
 from focalshift.drivers.copy_number.targets import Candidates
 from focalshift.drivers.evidence import Verdict
 from focalshift.drivers.ranking.posterior import Ranking, q_values
@@ -61,12 +61,12 @@ def test_tail_is_that_of_simulated_cohorts(rate, shape):
     sums = np.bincount(np.repeat(np.arange(len(tumours)), tumours), random.choice(x, tumours.sum()), len(tumours))
     p = np.array([0.02, 0.005, 0.001])
     null = Null.of(x, np.ones(len(x)), np.full(3, rate * x.mean()), np.full(3, float(shape)))
-    assert np.exp(null.log_tail(np.quantile(sums, 1 - p))) == pytest.approx(p, rel=0.35)
+    assert np.exp(log_tails([null], np.quantile(sums, 1 - p))) == pytest.approx(p, rel=0.35)
 
 
 def test_far_tail_of_equal_scores_is_negative_binomial():
     tumours, null = np.array([3, 10, 40, 120]), Null.of(np.full(5, 1.5), np.ones(5), np.full(4, 0.75), np.full(4, 20.0))
-    assert null.log_tail(1.5 * tumours) == pytest.approx(stats.nbinom.logsf(tumours - 1, 20, 20 / 20.5), rel=1e-3)
+    assert log_tails([null], 1.5 * tumours) == pytest.approx(stats.nbinom.logsf(tumours - 1, 20, 20 / 20.5), rel=1e-6)
 
 
 def test_bayes_factor_of_a_p_value_averages_one_under_the_null():

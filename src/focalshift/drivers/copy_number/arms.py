@@ -8,6 +8,7 @@ from focalshift.cohort.alterations import AMPLIFICATION, DELETION, count_tumours
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.prepared import CopyNumber
 from focalshift.columns import conform, empty, typed
+from focalshift.genome.axis import on_axis
 from focalshift.genome.centromeres import centromeres
 from focalshift.statistics import benjamini_hochberg
 
@@ -31,12 +32,7 @@ def arm_events(copy_number: CopyNumber | None, build: str | None) -> pd.DataFram
         return empty(ARM_COLUMNS)
     tables, n = [], len(copy_number.tumours)
     for kind in copy_number.slices:
-        steps, counts = copy_number.altered(kind), []
-        for arm in arms.itertuples():
-            rows = steps[steps.chrom == arm.chrom]
-            inside = np.searchsorted(arm.starts, rows.end, side="right") - np.searchsorted(arm.starts, rows.start)
-            counts.append(np.sum(np.bincount(rows.s, inside) > len(arm.starts) / 2))
-        count = np.array(counts)
+        count = _tumours_altered(copy_number.altered(kind), copy_number.genes, arms)
         p_value = np.where(count > 0, betainc(np.maximum(count, 1), n - count + 1, count.mean() / n), 1.0)
         tables.append(
             arms.assign(kind=kind, n_tumours=count, frequency=count / n, expected=count.mean(), p_value=p_value)
@@ -53,23 +49,40 @@ def expected_alterations(cohort: Cohort, copy_number: CopyNumber) -> pd.DataFram
     genes, assayed = copy_number.genes, copy_number.baits.n_assayed
     frequency = count_tumours(cohort.alterations, genes.index)[[AMPLIFICATION, DELETION]].div(assayed, axis=0)
     # An arm with a few genes of a panel may have nothing but targets.
-    by_arm = frequency.groupby(_arm_names(genes, cohort.build))
+    by_arm = frequency.groupby(_arm_numbers(genes, cohort.build))
     usual = by_arm.transform("median").where(by_arm.transform("count") >= FEWEST_GENES, frequency.median(), axis=1)
     expected = usual.clip(lower=0.5 / len(copy_number.tumours)).mul(assayed, axis=0)
     return expected.set_axis(["expected_amplified", "expected_deleted"], axis=1)
 
 
-def _arm_names(genes: pd.DataFrame, build: str | None) -> pd.Series:
-    """Without a build, a chromosome is one arm."""
-    name = genes.chrom.astype(str)
-    if build is not None:
-        name = name + np.where(genes.start < name.map(centromeres(build).mean(axis=1)), "p", "q")
-    return name.rename("arm")
+def _arm_numbers(genes: pd.DataFrame, build: str | None) -> np.ndarray:
+    """Chromosome k has the arms 2k and 2k + 1. Without a build, a chromosome is one arm."""
+    k = genes.k.to_numpy()
+    if build is None:
+        return 2 * k
+    middle = centromeres(build).mean(axis=1).reindex(genes.chrom.unique()).to_numpy()
+    return 2 * k + ~(genes.start.to_numpy() < middle[k])
 
 
 def _arms(genes: pd.DataFrame, build: str | None) -> pd.DataFrame:
-    """From each arm's first gene to its last."""
-    arms = genes.groupby(_arm_names(genes, build), sort=False).agg(
-        chrom=("chrom", "first"), start=("start", "min"), end=("end", "max"), starts=("start", list)
+    """From each arm's `first` gene to its last, which is before `stop`."""
+    number, first, size = np.unique(_arm_numbers(genes, build), return_index=True, return_counts=True)
+    arms = genes[["k", "chrom", "start"]].take(first).reset_index(drop=True)
+    arms = arms.assign(
+        arm=arms.chrom.astype(str) + np.where(number % 2, "q", "p" if build else ""),
+        end=np.maximum.reduceat(genes.end.to_numpy(), first),
+        first=first,
+        stop=first + size,
     )
-    return arms[arms.starts.map(len) >= FEWEST_GENES].reset_index()
+    return arms[size >= FEWEST_GENES].reset_index(drop=True)
+
+
+def _tumours_altered(steps: pd.DataFrame, genes: pd.DataFrame, arms: pd.DataFrame) -> np.ndarray:
+    """For each arm, the tumours in whose steps over half of its genes start."""
+    starts, s, k = on_axis(genes.k, genes.start), steps.s.to_numpy(), steps.k.to_numpy()
+    passed, counts = np.searchsorted(starts, [on_axis(k, steps.start), on_axis(k, steps.end + 1)]), []
+    for chromosome, first, stop in arms[["k", "first", "stop"]].to_numpy():
+        rows = np.flatnonzero(k == chromosome)
+        low, high = passed[:, rows].clip(first, stop)
+        counts.append(np.sum(np.bincount(s[rows], high - low) > (stop - first) / 2))
+    return np.array(counts)

@@ -1,8 +1,8 @@
 """The `peaks` table, and copy number's part of `drivers.tsv`."""
 
+from collections import Counter
 from collections.abc import Collection
-from itertools import groupby
-from operator import attrgetter
+from itertools import compress, pairwise
 
 import numpy as np
 import pandas as pd
@@ -40,69 +40,92 @@ def describe(members: pd.DataFrame, measured: pd.DataFrame) -> tuple[pd.DataFram
     """The columns of the `measured` genes, and the peaks, from a row for each member of a peak."""
     members = _numbered(members)
     peaks = _peaks(members)
-    members = members.join(peaks[["name", "significant", "targets", "flags"]], on="peak")
-    sentences, reasons, listed = {}, [], peaks.genes.to_dict()
-    for peak, rows in groupby(members.itertuples(), attrgetter("peak")):
-        own = list(rows)
-        sentences[peak] = grounds.of_peak(own, listed[peak])
-        reasons += [grounds.of_member(member, own[0], sentences[peak]) for member in own]
-    peaks["grounds"] = pd.Series(sentences, dtype=object)
-    # A gene that lies in several peaks is described by the likeliest.
-    likeliest = members.assign(peak_reason=reasons).sort_values("probability", ascending=False, kind="stable")
-    names = {"kind": "peak_kind", "leader": "peak_leader", "probability": "peak_probability"}
-    # The shape of the segments is no caution where the peak has a target all the same.
-    for flag in FLAGS[2:]:
-        likeliest[flag] &= likeliest.targets == ""
-    own = likeliest.drop_duplicates("gene").set_index("gene").rename(columns=names)
-    table = measured.join(own[["peak", *names.values(), "peak_reason", *FLAGS]])
-    focal = table.n_focal_gain.where(table.peak_kind == "gain", table.n_focal_loss)
-    table = table.assign(
-        peak_reason=table.peak_reason.astype(object).where(table.peak.notna(), grounds.of_outsiders(table, peaks)),
-        listed=table.peak.notna(),
-        driven=focal / table.n_profiled,
-        flags=flag_text(table[list(FLAGS)]),
-    )
-    return table[[*COPY_NUMBER_COLUMNS, "listed", "driven", "flags"]], conform(peaks.reset_index(), PEAK_COLUMNS)
+    peaks["grounds"] = grounds.of_peaks(peaks)
+    return _by_gene(members, peaks, measured), conform(peaks, PEAK_COLUMNS)
 
 
 def _numbered(members: pd.DataFrame) -> pd.DataFrame:
     """Peaks numbered from the strongest, each with its likeliest gene first. Those of one kind and leader are one."""
-    members = members.sort_values(["log_p", "peak", "probability"], ascending=[True, True, False], kind="stable")
-    members["leader"] = members.groupby("peak").gene.transform("first")
-    members["peak"] = members.groupby(["kind", "leader"], sort=False).ngroup() + 1
-    of_peak = ["n_tumours", "n_expected", "log_p", "enough", "artefact"]
-    members[of_peak] = members.groupby("peak")[of_peak].transform("first")
-    members = members.sort_values(["peak", "probability"], ascending=[True, False], kind="stable")
-    return members.drop_duplicates(["peak", "gene"])
+    peak, g, probability, log_p = (members[name].to_numpy() for name in ("peak", "g", "probability", "log_p"))
+    order = np.lexsort((-probability, peak, log_p))
+    leader = order[_first_of_own(peak[order])]
+    number = pd.factorize(2 * g[leader] + (members.kind == "loss").to_numpy(bool)[leader])[0]
+    strongest = order[np.unique(number, return_index=True)[1]]
+    rows = np.lexsort((-probability[order], number))
+    rows = rows[np.sort(np.unique(number[rows] * 2**32 + g[order[rows]], return_index=True)[1])]
+    number, of_peak = number[rows], ["n_tumours", "n_expected", "log_p", "enough", "artefact"]
+    shared = {name: members[name].to_numpy()[strongest[number]] for name in of_peak}
+    return members.take(order[rows]).assign(peak=number + 1, leader=members.gene.array[strongest[number]], **shared)
+
+
+def _first_of_own(peak: np.ndarray) -> np.ndarray:
+    """For each row, the first row of its peak."""
+    return np.maximum.accumulate(np.arange(len(peak)) * (peak != np.roll(peak, 1)))
 
 
 def _peaks(members: pd.DataFrame) -> pd.DataFrame:
     """`adjusted_p` is Benjamini and Hochberg's, with a test for each gene and kind and one discovery for each peak."""
-    share = members.probability / members.groupby("peak").probability.transform("sum")
-    credible = members[share.groupby(members.peak).cumsum() - share < TARGETS.credible].groupby("peak")
-    peaks = credible.first().rename(columns={"probability": "leader_probability"})
+    peak, probability, fit = members.peak.to_numpy() - 1, members.probability.to_numpy(), members.fit.to_numpy()
+    first, genes = np.flatnonzero(np.diff(peak, prepend=-1)), members.gene.to_numpy(object)
+    share = probability / np.bincount(peak, probability)[peak]
+    before = np.cumsum(share) - share
+    credible = before - before[first][peak] < TARGETS.credible
+
+    def listed(chosen: np.ndarray) -> list[str]:
+        names, edges = genes[chosen].tolist(), np.searchsorted(peak[chosen], np.arange(len(first) + 1))
+        return [",".join(names[low:high]) for low, high in pairwise(edges)]
+
+    peaks, summit = members.take(first).reset_index(drop=True), np.lexsort((-fit, peak))[first]
     scaled = np.exp(peaks.log_p) * peaks.n_tests / peaks.log_p.rank(method="max")
-    targets = members[members.probability >= TARGETS.called].groupby("peak").gene.agg(",".join)
-    raised = (
-        (members[list(FLAGS)].mul(members.fit, axis=0) * members.artefact.to_numpy()[:, None])
-        .groupby(members.peak)
-        .max()
-    )
-    name = peaks.cytoband.astype(object).fillna("").astype(str)
-    name = name.where(name != "", peaks.chrom.astype(str)) + " " + peaks.kind.astype(str)
-    repeat = name.groupby(name).cumcount()
-    peaks = peaks.assign(
-        name=name.where(repeat == 0, name + " (" + (repeat + 1).astype(str) + ")"),
-        start=credible.start.min(),
-        end=credible.end.max(),
+    raised = np.maximum.reduceat(members[list(FLAGS)].to_numpy(bool) * fit[:, None], first)
+    raised = (raised > raised.max(axis=1, keepdims=True) / 2) & peaks.artefact.to_numpy(bool)[:, None]
+    targets, adjusted_p = listed(probability >= TARGETS.called), scaled[::-1].cummin().clip(upper=1)[::-1]
+    return peaks.assign(
+        name=_names(peaks),
+        start=np.minimum.reduceat(np.where(credible, members.start, np.inf), first),
+        end=np.maximum.reduceat(members.end.to_numpy() * credible, first),
         log_bayes_factor=log_bayes_factor(peaks.log_p.to_numpy(float)),
-        adjusted_p=scaled[::-1].cummin().clip(upper=1),
-        targets=targets.reindex(peaks.index, fill_value=""),
-        genes=credible.gene.agg(",".join),
-        flags=flag_text(raised.gt(raised.max(axis=1) / 2, axis=0)).str.removesuffix("; "),
+        adjusted_p=adjusted_p,
+        significant=((adjusted_p < SIGNIFICANT) & peaks.enough & ~peaks.artefact) | np.array(targets, bool),
+        targets=targets,
+        leader_probability=peaks.probability,
+        genes=listed(credible),
+        flags=["; ".join(compress(FLAGS, own)) for own in raised.tolist()],
+        summit=genes[summit],
+        best_fit=fit[summit],
     )
-    recurs = (peaks.adjusted_p < SIGNIFICANT) & peaks.enough & ~peaks.artefact
-    return peaks.assign(significant=recurs | (peaks.targets != ""))
+
+
+def _names(peaks: pd.DataFrame) -> list[str]:
+    """By band and kind, with a number where those repeat."""
+    names, seen = [], Counter[str]()
+    for band, chrom, kind in peaks[["cytoband", "chrom", "kind"]].to_numpy(object, na_value="").tolist():
+        seen[name := f"{band or chrom} {kind}"] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
+
+
+def _by_gene(members: pd.DataFrame, peaks: pd.DataFrame, measured: pd.DataFrame) -> pd.DataFrame:
+    """A gene that lies in several peaks is described by the likeliest."""
+    order = np.argsort(-members.probability.to_numpy(), kind="stable")
+    own = members.take(order[np.unique(members.g.to_numpy()[order], return_index=True)[1]])
+    raised = own[list(FLAGS)].to_numpy(bool, copy=True)
+    # The shape of the segments is no caution where the peak has a target all the same.
+    raised[:, 2:] &= (peaks.targets == "").to_numpy(bool)[own.peak - 1, None]
+    columns = {
+        "peak": own.peak,
+        "peak_kind": own.kind,
+        "peak_leader": own.leader,
+        "peak_probability": own.probability,
+        "flags": flag_text(pd.DataFrame(raised, own.index, list(FLAGS))),
+    }
+    in_peaks = pd.DataFrame(columns).set_axis(own.g).reindex(measured.g).set_axis(measured.index)
+    table = pd.concat([measured, in_peaks], axis=1)
+    reasons = grounds.of_outsiders(table, peaks)
+    reasons[np.searchsorted(measured.g, own.g)] = grounds.of_members(own, peaks)
+    focal = np.where(table.peak_kind == "gain", table.n_focal_gain, table.n_focal_loss)
+    table = table.assign(peak_reason=reasons, listed=table.peak.notna(), driven=focal / table.n_profiled)
+    return table[[*COPY_NUMBER_COLUMNS, "listed", "driven", "flags"]]
 
 
 def with_calls(peaks: pd.DataFrame, called: Collection[str]) -> pd.DataFrame:

@@ -1,4 +1,7 @@
-"""In a sentence, which gene a peak favours and why. Members are rows of `CopyNumberModel`'s description."""
+"""In a sentence, which gene a peak favours and why.
+
+Members are rows of `CopyNumberModel`'s description, and peaks are the rows of their leaders.
+"""
 
 from typing import Any
 
@@ -11,74 +14,96 @@ from focalshift.drivers.copy_number.priors import ESTABLISHED, KINDS, MECHANISMS
 TELLING = 1.5
 # A gene outside every peak is owed a reason below this p-value.
 STRIKING = 1e-3
-MECHANISM = dict(zip(KINDS, MECHANISMS, strict=True))
-STANDING = {ESTABLISHED: "an established target of {}", REPORTED: "a reported target of {}"}
+STANDING = {
+    0: "a known cancer gene of the fitting role",
+    REPORTED: "a reported target of {}",
+    ESTABLISHED: "an established target of {}",
+}
+MERITS = (
+    "the lesions centre nearer to it",
+    *(f"it is {text.format(mechanism)}" for mechanism in MECHANISMS for text in STANDING.values()),
+    "its mutations point to it too",
+    "its expression follows the lesions",
+    "its constraint, expression and surroundings suit a target",
+)
+FACTORS = ["fit", "known", "support", "dosage", "traits"]
 
 
-def of_peak(members: list[Any], listed: str) -> str:
-    """`members` come likeliest first, and `listed` are the peak's candidates."""
-    leader, summit = members[0], max(members, key=lambda member: member.fit)
-    if not leader.enough:
-        return f"{leader.gene} fits best, but so few tumours cannot show that a lesion recurs."
-    if leader.flags and not leader.targets:
-        return f"The lesions centre on {summit.gene}, but are likelier to be passengers: {leader.flags}."
-    reasons = _joined([_place(leader, summit), *_merits(leader, None)])
-    if not leader.significant:
-        return f"Chance could give this many lesions somewhere in the genome. {leader.gene} leads: {reasons}."
-    if not leader.targets:
-        n = listed.count(",") + 1
-        among = f" among {n} candidates" if n > 1 else ", and may be no gene"
-        return f"The target is uncertain{among}. {leader.gene} leads (probability {leader.probability:.2f}): {reasons}."
-    others = leader.targets.split(",")[1:]
-    second = f" {_joined(others)} is altered with it, and may be a target too." if others else ""
-    return f"{leader.gene} is favoured (probability {_short_of_one(leader.probability)}): {reasons}.{second}"
+def of_peaks(peaks: pd.DataFrame) -> list[str]:
+    """Each names its `summit`, the gene that has the `best_fit`."""
+    average = np.array([[np.inf, 1, 1, 1, 1]]).T
+    merits = _merits(peaks, np.arange(len(peaks)), average)
+    rows = peaks[["gene", "fit", "summit", "best_fit", "enough", "flags", "targets", "significant", "genes", "leader_probability"]]
+    return list(map(_of_peak, rows.astype(object).itertuples(), merits))
 
 
-def of_member(member: Any, leader: Any, of_its_peak: str) -> str:
-    if member.gene == leader.gene or member.gene in member.targets.split(",") or member.flags or not member.enough:
-        return of_its_peak
-    reasons = ["the lesions centre nearer to it"] * bool(leader.fit > TELLING * member.fit) + _merits(leader, member)
-    if not reasons:
-        return f"The cohort can hardly tell {member.gene} from {leader.gene}, which leads the {member.name}."
-    return f"In the {member.name}, {leader.gene} is favoured over {member.gene}: {_joined(reasons)}."
+def of_members(members: pd.DataFrame, peaks: pd.DataFrame) -> list[str]:
+    """A leader, a target and a member of a doubtful peak get the peak's `grounds`."""
+    peak = members.peak.to_numpy() - 1
+    merits = _merits(peaks, peak, members[FACTORS].to_numpy(float).T)
+    of_peak = peaks[["gene", "name", "targets", "flags", "enough", "grounds"]].to_numpy(object).tolist()
+
+    def reason(gene: str, number: int, reasons: list[str]) -> str:
+        leader, name, targets, flags, enough, grounds = of_peak[number]
+        if gene == leader or flags or not enough or gene in targets.split(","):
+            return grounds
+        if not reasons:
+            return f"The cohort can hardly tell {gene} from {leader}, which leads the {name}."
+        return f"In the {name}, {leader} is favoured over {gene}: {_joined(reasons)}."
+
+    return list(map(reason, members.gene.tolist(), peak.tolist(), merits))
 
 
-def of_outsiders(genes: pd.DataFrame, peaks: pd.DataFrame) -> pd.Series:
+def of_outsiders(genes: pd.DataFrame, peaks: pd.DataFrame) -> np.ndarray:
     """For genes in no peak that have a small p-value all the same, the nearest peak of that kind."""
-    reasons = pd.Series("", genes.index, dtype=object)
-    outside = genes[genes.peak.isna() & (np.minimum(genes.p_gain, genes.p_loss) < STRIKING)]
-    kind = np.where(outside.p_gain <= outside.p_loss, *KINDS)
-    for (own_kind, chrom), own in peaks.groupby(["kind", "chrom"], observed=True):
-        rows = outside[(kind == own_kind) & (outside.chrom == chrom)]
-        nearest = own.iloc[np.abs(rows.start.to_numpy(float)[:, None] - own.start.to_numpy(float)).argmin(axis=1)]
-        reasons[rows.index] = [
+    reasons = np.full(len(genes), "", object)
+    rows = np.flatnonzero(genes.peak.isna() & (np.minimum(genes.p_gain, genes.p_loss) < STRIKING))
+    if len(peaks):
+        outside = genes[["p_gain", "p_loss", "k", "start"]].take(rows)
+        kind = np.where(outside.p_gain <= outside.p_loss, *KINDS)
+        alike = (kind[:, None] == peaks.kind.to_numpy(str)) & (outside.k.to_numpy()[:, None] == peaks.k.to_numpy())
+        distance = np.where(alike, np.abs(outside.start.to_numpy()[:, None] - peaks.start.to_numpy()), np.inf)
+        texts = [
             f"Its lesions reach it from stronger peaks. The nearest is the {name}, led by {leader}."
-            for name, leader in zip(nearest["name"], nearest.leader, strict=True)
+            for name, leader in zip(peaks["name"], peaks.leader, strict=True)
         ]
+        reasons[rows] = np.where(alike.any(axis=1), np.array(texts, object)[distance.argmin(axis=1)], "")
     return reasons
 
 
-def _place(member: Any, summit: Any) -> str:
-    if member.fit * TELLING > summit.fit:
-        return "it lies at the summit of the lesions"
-    return f"it is in most of the lesions (which centre on {summit.gene})"
+def _of_peak(peak: Any, merits: list[str]) -> str:
+    if not peak.enough:
+        return f"{peak.gene} fits best, but so few tumours cannot show that a lesion recurs."
+    if peak.flags and not peak.targets:
+        return f"The lesions centre on {peak.summit}, but are likelier to be passengers: {peak.flags}."
+    place = "it lies at the summit of the lesions"
+    if peak.fit * TELLING <= peak.best_fit:
+        place = f"it is in most of the lesions (which centre on {peak.summit})"
+    reasons, probability = _joined([place, *merits]), peak.leader_probability
+    if not peak.significant:
+        return f"Chance could give this many lesions somewhere in the genome. {peak.gene} leads: {reasons}."
+    if not peak.targets:
+        n = peak.genes.count(",") + 1
+        among = f" among {n} candidates" if n > 1 else ", and may be no gene"
+        return f"The target is uncertain{among}. {peak.gene} leads (probability {probability:.2f}): {reasons}."
+    others = peak.targets.split(",")[1:]
+    are = "are altered with it, and may be targets" if len(others) > 1 else "is altered with it, and may be a target"
+    second = f" {_joined(others)} {are} too." if others else ""
+    return f"{peak.gene} is favoured (probability {_short_of_one(probability)}): {reasons}.{second}"
 
 
-def _merits(member: Any, rival: Any | None) -> list[str]:
-    """What raises a member's weight above its rival's, or above an average gene's."""
-
-    def ahead(factor: str) -> bool:
-        return getattr(member, factor) > TELLING * (1 if rival is None else max(getattr(rival, factor), 1e-9))
-
-    known = member.known > member.traits and ahead("known")
-    standing = STANDING.get(member.standing, "a known cancer gene of the fitting role").format(MECHANISM[member.kind])
-    merits = {
-        f"it is {standing}": known,
-        "its mutations point to it too": ahead("support"),
-        "its expression follows the lesions": ahead("dosage"),
-        "its constraint, expression and surroundings suit a target": ahead("traits") and not known,
-    }
-    return [text for text, holds in merits.items() if holds]
+def _merits(peaks: pd.DataFrame, peak: np.ndarray, rivals: np.ndarray) -> list[list[str]]:
+    """The MERITS that raise the weight of each `peak`'s leader above a rival's. `rivals` has their FACTORS in rows."""
+    least = np.array([[0, 1e-9, 1e-9, 1e-9, 1e-9]]).T
+    nearer, known, *others, traits = TELLING * np.maximum(rivals, least) < peaks[FACTORS].to_numpy(float)[peak].T
+    known = known & (peaks.known > peaks.traits).to_numpy()[peak]
+    standing = ((peaks.kind == KINDS[1]) * len(STANDING) + peaks.standing).to_numpy(int)[peak]
+    by_standing = (known & (standing == n) for n in range(len(KINDS) * len(STANDING)))
+    holds = np.array([nearer, *by_standing, *others, traits & ~known])
+    # Few combinations occur, and each is put into words once.
+    _, first, combination = np.unique(2 ** np.arange(len(MERITS)) @ holds, return_index=True, return_inverse=True)
+    texts = [[MERITS[n] for n in np.flatnonzero(holds[:, column])] for column in first]
+    return [texts[n] for n in combination.tolist()]
 
 
 def _short_of_one(probability: float) -> str:

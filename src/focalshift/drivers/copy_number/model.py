@@ -1,6 +1,7 @@
 """Copy number as one kind of evidence in the ranking."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -64,7 +65,8 @@ class CopyNumberModel:
             known=0.0,
             second=0.0,
         )
-        counts = copy_number_counts(copy_number).join(p_values).join(expected_alterations(cohort, copy_number))
+        parts = copy_number_counts(copy_number), p_values, expected_alterations(cohort, copy_number)
+        counts = pd.concat([copy_number.genes[["g", "k", "chrom", "cytoband", "start", "end"]], *parts], axis=1)
         counts["n_profiled"] = copy_number.baits.n_assayed
         tumours = cohort.samples.index.get_indexer(copy_number.tumours)
         model = cls(genes, tumours, counts, peaks, candidates, members, multiples, 1 / len(genes))
@@ -79,7 +81,7 @@ class CopyNumberModel:
         standing, known = (by_gene[candidates.g, candidates.kind] for by_gene in (standing, odds))
         known = known * (~members.flagged.to_numpy() | (standing == ESTABLISHED))
         known *= candidates.unexplained(standing == ESTABLISHED)
-        mass = odds[self.genes.index.isin(self.counts.index)].sum(axis=0)[candidates.peak_kind] / len(self.genes)
+        mass = odds[self.counts.g].sum(axis=0)[candidates.peak_kind] / len(self.genes)
         blind = candidates.total(candidates.fit * members.traits.to_numpy())
         enrichment = candidates.total(candidates.fit * known) / np.maximum(mass * blind, 1e-300)
         order = np.argsort(candidates.peak_log_p, kind="stable")
@@ -99,9 +101,10 @@ class CopyNumberModel:
     def verdict(self, mutations: Verdict | None, subset: Subset | None = None) -> Verdict:
         n, candidates = len(self.genes), self.candidates
         if subset is not None:
-            hits = self.peaks.hits
-            keep = subset.keeps(candidates.g[hits.member], self.tumours[hits.s])
-            candidates = Candidates.of(self.peaks, len(self.tumours), keep, subset.tumours[self.tumours].mean())
+            keep = subset.keeps(*self._hit_places)
+            # Rounded, so that all halves of a cohort share one null.
+            share = round(float(subset.tumours.mean()), 1)
+            candidates = Candidates.of(self.peaks, len(self.tumours), keep, share)
         as_target = self._log_odds(candidates, mutations)
         surprise, chance = np.bincount(candidates.g, np.logaddexp(0, as_target), n), expit(as_target) + 1e-300
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -113,8 +116,8 @@ class CopyNumberModel:
         return Verdict(log_odds, TARGETS.role_log_odds * gained, prior)
 
     def contributions(self) -> pd.DataFrame:
-        hits = self.peaks.hits
-        return pd.DataFrame({"g": self.candidates.g[hits.member], "s": self.tumours[hits.s], "weight": hits.x})
+        g, s = self._hit_places
+        return pd.DataFrame({"g": g, "s": s, "weight": self.peaks.hits.x})
 
     def columns(self, mutations: Verdict | None) -> pd.DataFrame:
         return self._described(mutations)[0].reindex(self.genes.index)
@@ -126,10 +129,15 @@ class CopyNumberModel:
         learned = {"prior_odds_targeted": self.odds}
         return learned if self.applies is None else learned | {"known_targets_apply": self.applies}
 
+    @cached_property
+    def _hit_places(self) -> tuple[np.ndarray, np.ndarray]:
+        """The gene and the tumour of each hit, among the cohort's."""
+        return self.candidates.g[self.peaks.hits.member.to_numpy()], self.tumours[self.peaks.hits.s.to_numpy()]
+
     def _weights(self, candidates: Candidates, mutations: Verdict | None) -> np.ndarray:
         members = self.members
-        prior = members.traits * np.where(members.flagged, TARGETS.flagged, 1) + members.known
-        return candidates.fit * (prior * members.dosage).to_numpy(float) * mutation_support(candidates, mutations)
+        prior = members.traits.to_numpy() * np.where(members.flagged, TARGETS.flagged, 1) + members.known.to_numpy()
+        return candidates.fit * (prior * members.dosage.to_numpy()) * mutation_support(candidates, mutations)
 
     def _log_odds(self, candidates: Candidates, mutations: Verdict | None) -> np.ndarray:
         artefact, untargeted = (
@@ -150,20 +158,21 @@ class CopyNumberModel:
     def _described(self, mutations: Verdict | None) -> tuple[pd.DataFrame, pd.DataFrame]:
         candidates, weights = self.candidates, self._weights(self.candidates, mutations)
         artefact, untargeted = candidates.no_gene(self.members.artefact_odds.to_numpy(float))
-        of_peak = self.peaks.table.assign(
+        of_peak = self.peaks.table[["kind", "n_tumours", "n_expected"]].assign(
             log_p=candidates.peak_log_p,
             n_tests=2 * len(self.counts),
             enough=candidates.enough,
             artefact=artefact > candidates.total(weights) + untargeted,
         )
-        loci = self.genes[["chrom", "cytoband", "start", "end"]].iloc[candidates.g].rename_axis("gene").reset_index()
+        loci = self.counts[["g", "k", "chrom", "cytoband", "start", "end"]].rename_axis("gene").reset_index()
         members = self.members.assign(
             peak=candidates.peak,
             fit=candidates.fit,
             support=mutation_support(candidates, mutations),
             probability=expit(self._log_odds(candidates, mutations)),
         )
-        return describe(members.join(loci).join(of_peak, on="peak"), self.counts.join(self.genes[["chrom", "start"]]))
+        parts = loci.take(np.searchsorted(loci.g, candidates.g)), of_peak.take(candidates.peak)
+        return describe(pd.concat([members, *(part.set_axis(members.index) for part in parts)], axis=1), self.counts)
 
 
 def mutation_support(candidates: Candidates, mutations: Verdict | None) -> np.ndarray:

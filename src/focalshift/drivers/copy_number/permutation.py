@@ -6,21 +6,22 @@ rate is the gene's own, times a gamma factor of mean 1. The number of tumours is
 must stand several times above its surroundings however large the cohort is.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from focalshift.execution.kernels import kernel
-
 # Scores are counted on a grid of this many steps up to the highest that one tumour has.
 STEPS = 24
 LEAST_P = 1e-290
+# One minus a sum of chances is rounding under this. A tail from FAR standard deviations out may be that small.
+ROUNDING, FAR = 1e-12, 6
 
 
 @dataclass(frozen=True)
 class Null:
-    """One tumour scores n times `step` with chance `single[n]`. The `expected` score and gamma `shape` are by gene."""
+    """One tumour scores n times `step` with chance `single[n - 1]`. The `expected` score and gamma `shape` are by gene."""
 
     step: float
     single: np.ndarray
@@ -31,55 +32,92 @@ class Null:
     def of(cls, scores: np.ndarray, weights: np.ndarray, expected: np.ndarray, shape: np.ndarray) -> Self:
         """From the positive scores of single tumours at single genes, each with the chance of its place."""
         if not len(scores):
-            return cls(1.0, np.array([0.0, 1.0]), expected, shape)
+            return cls(1.0, np.eye(STEPS)[0], expected, shape)
         step = scores.max() / STEPS
         # Each score is shared between the steps on either side, which keeps the mean. Steps of 0 add nothing.
-        below, part = np.divmod(scores / step, 1)
-        single = np.bincount(below.astype(int), weights * (1 - part), STEPS + 2)
-        single += np.bincount(below.astype(int) + 1, weights * part, STEPS + 2)
-        return cls(step, np.r_[0, single[1:]] / single[1:].sum(), expected, shape)
+        steps = scores / step
+        below = np.minimum(steps.astype(int), STEPS - 1)
+        raised = np.bincount(below, weights * (steps - below), STEPS + 1)
+        single = (np.bincount(below, weights, STEPS + 1) - raised)[1:] + raised[:-1]
+        return cls(step, single / single.sum(), expected, shape)
 
     def at(self, genes: np.ndarray) -> Self:
         return replace(self, expected=self.expected[genes], shape=self.shape[genes])
 
-    def log_tail(self, score: np.ndarray, share: float = 1.0) -> np.ndarray:
-        """log P(S >= score) in that share of the tumours; 0 where the score is no more than expected."""
-        log_p, above = np.zeros(len(score)), score > share * self.expected
-        rate = share * self.expected[above] / (self.step * (self.single * np.arange(len(self.single))).sum())
-        log_p[above] = _log_tails(self.single, rate, self.shape[above], score[above] / self.step)
+
+@dataclass(frozen=True)
+class Tails:
+    """For the genes of several nulls in turn, P(S >= n `step`) is `chance[first + n * stride]`."""
+
+    step: np.ndarray
+    expected: np.ndarray
+    chance: np.ndarray
+    first: np.ndarray
+    stride: np.ndarray
+
+    @classmethod
+    def of(cls, nulls: Sequence[Null], highest: np.ndarray, share: float = 1.0) -> Self:
+        """In that share of the tumours, up to each gene's `highest` score."""
+        null = np.repeat(np.arange(len(nulls)), [len(null.expected) for null in nulls])
+        step, single = (
+            np.array([own.step for own in nulls])[null],
+            np.reshape([own.single for own in nulls], (-1, STEPS)),
+        )
+        shape = np.concatenate([[], *(own.shape for own in nulls)])
+        expected = share * np.concatenate([[], *(own.expected for own in nulls)])
+        sizes, mean = np.arange(1, STEPS + 1), expected / step
+        rate = mean / (single * sizes).sum(axis=1)[null]
+        margin = FAR * np.sqrt(rate * (single * sizes**2).sum(axis=1)[null] + mean**2 / shape)
+        length = (highest / step + 2 + (highest / step > mean + margin) * (margin + 4 * STEPS)).astype(int)
+        left = np.flatnonzero(highest > expected)
+        left = left[np.argsort(-length[left], kind="stable")]
+        blocks, first, stride, used = [np.empty(0)], np.zeros(len(null), int), np.zeros(len(null), int), 0
+        while len(left):
+            # Genes of like length go together, as many as the processor's cache holds.
+            genes, left = np.split(left, [np.clip(2**16 // length[left[0]], 128, 1024)])
+            blocks.append(_survival(single[null[genes]], rate[genes], shape[genes], length[genes]).ravel())
+            first[genes], stride[genes] = used + np.arange(len(genes)), len(genes)
+            used += len(blocks[-1])
+        return cls(step, expected, np.concatenate(blocks), first, stride)
+
+    def log_p(self, score: np.ndarray) -> np.ndarray:
+        """log P(S >= score), interpolated between steps; 0 where the score is no more than expected."""
+        log_p, above = np.zeros(len(score)), np.flatnonzero(score > self.expected)
+        part, n = np.modf(score[above] / self.step[above])
+        at = self.first[above] + n.astype(int) * self.stride[above]
+        reached, passed = (np.log(self.chance[place] + LEAST_P) for place in (at, at + self.stride[above]))
+        log_p[above] = np.minimum((1 - part) * reached + part * passed, 0)
         return log_p
 
 
-@kernel
-def _log_tails(single: np.ndarray, rate: np.ndarray, shape: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """Panjer's recursion: P(n) = a sum_j (1 + (shape - 1) j / n) single[j] P(n - j), with a = rate / (rate + shape)."""
-    log_p, reach = np.empty(len(rate)), len(single) - 1
-    chance = np.empty(int(steps.max()) + 400 * reach if len(rate) else 0)
-    for g in range(len(rate)):
-        a, first = rate[g] / (rate[g] + shape[g]), int(steps[g])
-        chance[first] = 0.0
-        chance[0], beyond, lately = (1 - a) ** shape[g], LEAST_P, 0.0
-        for n in range(1, len(chance)):
-            plain = weighted = 0.0
-            for j in range(1, min(n, reach) + 1):
-                term = single[j] * chance[n - j]
-                plain += term
-                weighted += j * term
-            chance[n] = a * (plain + (shape[g] - 1) * weighted / n)
-            beyond += chance[n] * (n > first)
-            lately += chance[n]
-            if n % reach == 0:
-                if lately < 1e-3 * beyond and n > rate[g]:
-                    break
-                lately = 0.0
-        part = steps[g] - first
-        log_p[g] = min((1 - part) * np.log(beyond + chance[first]) + part * np.log(beyond), 0.0)
-    return log_p
+def log_tails(nulls: Sequence[Null], score: np.ndarray) -> np.ndarray:
+    """log P(S >= score) for the genes of the nulls in turn."""
+    return Tails.of(nulls, score).log_p(score)
 
 
-def combined(log_p: list[np.ndarray]) -> np.ndarray:
-    """The log p-value of the best of several tests, by Bonferroni's rule."""
-    return np.minimum(np.min(log_p, axis=0) + np.log(len(log_p)), 0)
+def _survival(single: np.ndarray, rate: np.ndarray, shape: np.ndarray, length: np.ndarray) -> np.ndarray:
+    """P(S >= n) for n up to `length`, as steps by genes.
+
+    By Panjer's recursion, n P(n) = a sum_j single[j] (shape j + n - j) P(n - j), with a = rate / (rate + shape).
+    """
+    # Rows alternate between P(n) and n P(n), so that a step is one sum of products over the rows before it.
+    history, factors = np.zeros((2 * length.max(), len(rate))), np.empty((2 * STEPS, len(rate)))
+    factors[1::2] = single.T[::-1] * (rate / (rate + shape))
+    factors[::2] = factors[1::2] * np.arange(STEPS, 0, -1)[:, None] * shape
+    history[0] = (shape / (rate + shape)) ** shape
+    for row in range(2, len(history), 2):
+        back = min(row, 2 * STEPS)
+        np.einsum("jg,jg->g", factors[-back:], history[row - back : row], out=history[row + 1])
+        np.divide(history[row + 1], row / 2, out=history[row])
+    chance = history[::2] * (np.arange(length.max())[:, None] < length)
+    np.cumsum(chance[::-1], axis=0, out=chance[::-1])
+    beyond = 1 - chance[0]
+    return np.add(chance, beyond * (beyond > ROUNDING), out=chance)
+
+
+def combined(log_p: np.ndarray) -> np.ndarray:
+    """From tests by genes, the log p-value of each gene's best test, by Bonferroni's rule."""
+    return np.minimum(log_p.min(axis=0) + np.log(len(log_p)), 0)
 
 
 def log_bayes_factor(log_p: np.ndarray) -> np.ndarray:

@@ -47,7 +47,8 @@ def known_odds(knowledge: Knowledge, genes: pd.Index) -> tuple[np.ndarray, np.nd
     """Genes by KINDS: each one's standing in the table, and the odds that this adds to its own."""
     standing = np.column_stack([knowledge.standing(mechanism, genes) for mechanism in MECHANISMS])
     role = knowledge.genes.role
-    fits = np.column_stack([genes.isin(role.index[role.str.contains(name) | (role == "")]) for name in ROLES])
+    fitting = ((role.str.contains(name) | (role == "")).reindex(genes, fill_value=False) for name in ROLES)
+    fits = np.column_stack([*fitting]).astype(bool)
     by_role = KNOWLEDGE.same_role if standing.any() else KNOWLEDGE.role_alone
     odds = np.select(
         [standing == ESTABLISHED, standing == REPORTED, fits], [KNOWLEDGE.established, KNOWLEDGE.reported, by_role]

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from focalshift.drivers.copy_number.parameters import KNOWLEDGE, PEAKS, TARGETS, ByKind
 from focalshift.drivers.copy_number.peaks import Peaks
@@ -31,30 +30,27 @@ class Candidates:
     enough: np.ndarray
 
     @classmethod
-    def of(cls, peaks: Peaks, n_tumours: int, keep: np.ndarray | slice = slice(None), share: float = 1.0) -> Self:
-        """From some of the hits, out of that share of the tumours."""
+    def of(cls, peaks: Peaks, n_tumours: int, keep: np.ndarray | bool = True, share: float = 1.0) -> Self:
+        """From some of the hits, if every tumour was kept with the chance `share`."""
         table, members, score = peaks.table, peaks.members, peaks.scores(keep)
-        peak, log_p = members.peak.to_numpy(), peaks.log_p(score, share)
+        peak, log_p, loss = members.peak.to_numpy(), peaks.log_p(score, share), (table.kind == "loss").to_numpy(bool)
         # Lesions from a telomere favour the genes next to it by chance alone.
         excess = np.maximum(score[0] - share * members.anchored.to_numpy(), 1e-9)
         best = _by_peak(np.maximum, excess, peak)[peak]
-        off_centre = (_of_kind(TARGETS.off_centre, table.kind) + TARGETS.one_break * table.one_break.to_numpy())[
-            peak
-        ] * best
-        z = (best - excess) / np.sqrt(share * members.variance.to_numpy() + off_centre**2)
+        off_centre = _of_kind(TARGETS.off_centre, loss) + TARGETS.one_break * table.one_break.to_numpy()
+        z = (best - excess) / np.sqrt(share * members.variance.to_numpy() + (off_centre[peak] * best) ** 2)
         strength = np.maximum(log_bayes_factor(_by_peak(np.minimum, log_p, peak)), 1)
-        untargeted = (
-            _of_kind(TARGETS.untargeted, table.kind) * (2 / table.height) * (10 / strength) ** TARGETS.strength_power
-        )
         span = _by_peak(np.maximum, members.span.to_numpy() * (excess == best), peak)
-        untargeted *= 1 + (table.kind == "loss") * (span / TARGETS.breakable_span) ** 2
+        untargeted = _of_kind(TARGETS.untargeted, loss) * (2 / table.height.to_numpy())
+        untargeted *= (10 / strength) ** TARGETS.strength_power
+        untargeted *= 1 + loss * (span / TARGETS.breakable_span) ** 2
         return cls(
             peak=peak,
             g=members.g.to_numpy(),
-            kind=pd.Index(KINDS).get_indexer(table.kind)[peak],
+            kind=np.where(loss, KINDS.index("loss"), KINDS.index("gain"))[peak],
             fit=(excess / best) ** TARGETS.share_power * np.exp(-z),
             log_p=log_p,
-            untargeted=(untargeted * (1 + TARGETS.few / table.effective**2)).to_numpy(float),
+            untargeted=untargeted * (1 + TARGETS.few / table.effective.to_numpy() ** 2),
             enough=(table.n_tumours.to_numpy() >= PEAKS.fewest_carriers) & (n_tumours >= PEAKS.fewest_tumours),
         )
 
@@ -107,8 +103,8 @@ class Candidates:
         return np.log(np.maximum(weight + also * rivals, 1e-300)) - np.log((1 - also) * rivals + unselected + 1e-300)
 
 
-def _of_kind(setting: ByKind, kind: pd.Series) -> np.ndarray:
-    return np.where(kind == "gain", setting.gain, setting.loss)
+def _of_kind(setting: ByKind, loss: np.ndarray) -> np.ndarray:
+    return np.where(loss, setting.loss, setting.gain)
 
 
 def _by_peak(reduction: np.ufunc, of_member: np.ndarray, peak: np.ndarray) -> np.ndarray:
