@@ -36,12 +36,41 @@ PEAK_COLUMNS = {
 }
 
 
-def describe(members: pd.DataFrame, measured: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The columns of the `measured` genes, and the peaks, from a row for each member of a peak."""
+def peak_table(members: pd.DataFrame) -> pd.DataFrame:
+    """From a row for each member of a peak."""
+    return conform(_peaks(_numbered(members)), PEAK_COLUMNS)
+
+
+def gene_columns(members: pd.DataFrame, measured: pd.DataFrame) -> pd.DataFrame:
+    """For the `measured` genes. One that is a member of several peaks is described by the likeliest."""
     members = _numbered(members)
     peaks = _peaks(members)
-    peaks["grounds"] = grounds.of_peaks(peaks)
-    return _by_gene(members, peaks, measured), conform(peaks, PEAK_COLUMNS)
+    order = np.argsort(-members.probability.to_numpy(), kind="stable")
+    own = members.take(order[np.unique(members.g.to_numpy()[order], return_index=True)[1]])
+    raised = own[list(FLAGS)].to_numpy(bool, copy=True)
+    # The shape of the segments is no caution where the peak has a target all the same.
+    raised[:, 2:] &= (peaks.targets == "").to_numpy(bool)[own.peak - 1, None]
+    columns = {
+        "peak": own.peak,
+        "peak_kind": own.kind,
+        "peak_leader": own.leader,
+        "peak_probability": own.probability,
+        "flags": flag_text(pd.DataFrame(raised, own.index, list(FLAGS))),
+    }
+    in_peaks = pd.DataFrame(columns).set_axis(own.g).reindex(measured.g).set_axis(measured.index)
+    table = pd.concat([measured, in_peaks], axis=1)
+    reasons = grounds.of_outsiders(table, peaks)
+    reasons[np.searchsorted(measured.g, own.g)] = grounds.of_members(own, peaks)
+    focal = np.where(table.peak_kind == "gain", table.n_focal_gain, table.n_focal_loss)
+    table = table.assign(peak_reason=reasons, listed=table.peak.notna(), driven=focal / table.n_profiled)
+    return table[[*COPY_NUMBER_COLUMNS, "listed", "driven", "flags"]]
+
+
+def with_calls(peaks: pd.DataFrame, called: Collection[str]) -> pd.DataFrame:
+    """The peaks with only the `called` genes as targets. Whether a gene is called depends on the whole ranking."""
+    targets = [",".join(gene for gene in own.split(",") if gene in called) for own in peaks.targets]
+    peaks = peaks.assign(targets=pd.Series(targets, peaks.index, dtype=str))
+    return peaks.assign(significant=peaks.significant & ((peaks.adjusted_p < SIGNIFICANT) | (peaks.targets != "")))
 
 
 def _numbered(members: pd.DataFrame) -> pd.DataFrame:
@@ -80,7 +109,7 @@ def _peaks(members: pd.DataFrame) -> pd.DataFrame:
     raised = np.maximum.reduceat(members[list(FLAGS)].to_numpy(bool) * fit[:, None], first)
     raised = (raised > raised.max(axis=1, keepdims=True) / 2) & peaks.artefact.to_numpy(bool)[:, None]
     targets, adjusted_p = listed(probability >= TARGETS.called), scaled[::-1].cummin().clip(upper=1)[::-1]
-    return peaks.assign(
+    peaks = peaks.assign(
         name=_names(peaks),
         start=np.minimum.reduceat(np.where(credible, members.start, np.inf), first),
         end=np.maximum.reduceat(members.end.to_numpy() * credible, first),
@@ -94,6 +123,7 @@ def _peaks(members: pd.DataFrame) -> pd.DataFrame:
         summit=genes[summit],
         best_fit=fit[summit],
     )
+    return peaks.assign(grounds=grounds.of_peaks(peaks))
 
 
 def _names(peaks: pd.DataFrame) -> list[str]:
@@ -103,33 +133,3 @@ def _names(peaks: pd.DataFrame) -> list[str]:
         seen[name := f"{band or chrom} {kind}"] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return names
-
-
-def _by_gene(members: pd.DataFrame, peaks: pd.DataFrame, measured: pd.DataFrame) -> pd.DataFrame:
-    """A gene that lies in several peaks is described by the likeliest."""
-    order = np.argsort(-members.probability.to_numpy(), kind="stable")
-    own = members.take(order[np.unique(members.g.to_numpy()[order], return_index=True)[1]])
-    raised = own[list(FLAGS)].to_numpy(bool, copy=True)
-    # The shape of the segments is no caution where the peak has a target all the same.
-    raised[:, 2:] &= (peaks.targets == "").to_numpy(bool)[own.peak - 1, None]
-    columns = {
-        "peak": own.peak,
-        "peak_kind": own.kind,
-        "peak_leader": own.leader,
-        "peak_probability": own.probability,
-        "flags": flag_text(pd.DataFrame(raised, own.index, list(FLAGS))),
-    }
-    in_peaks = pd.DataFrame(columns).set_axis(own.g).reindex(measured.g).set_axis(measured.index)
-    table = pd.concat([measured, in_peaks], axis=1)
-    reasons = grounds.of_outsiders(table, peaks)
-    reasons[np.searchsorted(measured.g, own.g)] = grounds.of_members(own, peaks)
-    focal = np.where(table.peak_kind == "gain", table.n_focal_gain, table.n_focal_loss)
-    table = table.assign(peak_reason=reasons, listed=table.peak.notna(), driven=focal / table.n_profiled)
-    return table[[*COPY_NUMBER_COLUMNS, "listed", "driven", "flags"]]
-
-
-def with_calls(peaks: pd.DataFrame, called: Collection[str]) -> pd.DataFrame:
-    """The peaks with only the `called` genes as targets. Whether a gene is called depends on the whole ranking."""
-    targets = [",".join(gene for gene in own.split(",") if gene in called) for own in peaks.targets]
-    peaks = peaks.assign(targets=pd.Series(targets, peaks.index, dtype=str))
-    return peaks.assign(significant=peaks.significant & ((peaks.adjusted_p < SIGNIFICANT) | (peaks.targets != "")))

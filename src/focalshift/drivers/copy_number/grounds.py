@@ -33,8 +33,7 @@ def of_peaks(peaks: pd.DataFrame) -> list[str]:
     """Each names its `summit`, the gene that has the `best_fit`."""
     average = np.array([[np.inf, 1, 1, 1, 1]]).T
     merits = _merits(peaks, np.arange(len(peaks)), average)
-    rows = peaks[["gene", "fit", "summit", "best_fit", "enough", "flags", "targets", "significant", "genes", "leader_probability"]]
-    return list(map(_of_peak, rows.astype(object).itertuples(), merits))
+    return list(map(_of_peak, peaks.astype(object).itertuples(), merits))
 
 
 def of_members(members: pd.DataFrame, peaks: pd.DataFrame) -> list[str]:

@@ -12,7 +12,7 @@ from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.counts import copy_number_counts
 from focalshift.cohort.copy_number.prepared import CopyNumber
 from focalshift.drivers.copy_number.arms import expected_alterations
-from focalshift.drivers.copy_number.columns import describe
+from focalshift.drivers.copy_number.columns import gene_columns, peak_table
 from focalshift.drivers.copy_number.dosage import dosage_ratios
 from focalshift.drivers.copy_number.parameters import KNOWLEDGE, TARGETS
 from focalshift.drivers.copy_number.peaks import Peaks, find_peaks
@@ -120,10 +120,10 @@ class CopyNumberModel:
         return pd.DataFrame({"g": g, "s": s, "weight": self.peaks.hits.x})
 
     def columns(self, mutations: Verdict | None) -> pd.DataFrame:
-        return self._described(mutations)[0].reindex(self.genes.index)
+        return gene_columns(self._described(mutations), self.counts).reindex(self.genes.index)
 
     def tables(self, mutations: Verdict | None) -> dict[str, pd.DataFrame]:
-        return {"peaks": self._described(mutations)[1]}
+        return {"peaks": peak_table(self._described(mutations))}
 
     def quantities(self) -> dict[str, float]:
         learned = {"prior_odds_targeted": self.odds}
@@ -155,7 +155,8 @@ class CopyNumberModel:
         selected = candidates.total(self._weights(candidates, None)) + untargeted
         return selected / (selected + artefact + candidates.peak_chance(self.odds))
 
-    def _described(self, mutations: Verdict | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def _described(self, mutations: Verdict | None) -> pd.DataFrame:
+        """Each member with its gene's place, its peak's figures, and its `probability` of being a target."""
         candidates, weights = self.candidates, self._weights(self.candidates, mutations)
         artefact, untargeted = candidates.no_gene(self.members.artefact_odds.to_numpy(float))
         of_peak = self.peaks.table[["kind", "n_tumours", "n_expected"]].assign(
@@ -172,7 +173,7 @@ class CopyNumberModel:
             probability=expit(self._log_odds(candidates, mutations)),
         )
         parts = loci.take(np.searchsorted(loci.g, candidates.g)), of_peak.take(candidates.peak)
-        return describe(pd.concat([members, *(part.set_axis(members.index) for part in parts)], axis=1), self.counts)
+        return pd.concat([members, *(part.set_axis(members.index) for part in parts)], axis=1)
 
 
 def mutation_support(candidates: Candidates, mutations: Verdict | None) -> np.ndarray:

@@ -8,6 +8,7 @@ must stand several times above its surroundings however large the cohort is.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -21,7 +22,7 @@ ROUNDING, FAR = 1e-12, 6
 
 @dataclass(frozen=True)
 class Null:
-    """One tumour scores n times `step` with chance `single[n - 1]`. The `expected` score and gamma `shape` are by gene."""
+    """One tumour scores n times `step` with chance `single[n - 1]`. `expected` and gamma `shape` are by gene."""
 
     step: float
     single: np.ndarray
@@ -110,7 +111,9 @@ def _survival(single: np.ndarray, rate: np.ndarray, shape: np.ndarray, length: n
         np.einsum("jg,jg->g", factors[-back:], history[row - back : row], out=history[row + 1])
         np.divide(history[row + 1], row / 2, out=history[row])
     chance = history[::2] * (np.arange(length.max())[:, None] < length)
-    np.cumsum(chance[::-1], axis=0, out=chance[::-1])
+    # Row by row is several times as quick as a cumulative sum down the columns.
+    for further, nearer in pairwise(chance[::-1]):
+        nearer += further
     beyond = 1 - chance[0]
     return np.add(chance, beyond * (beyond > ROUNDING), out=chance)
 
