@@ -1,10 +1,13 @@
 """What the figures, the page and the exports all read from a result: picking and counting, nothing more."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from focalshift import reference
 from focalshift.cohort.alterations import FUSION, KIND_OF_LESION, MUTATION
@@ -96,9 +99,16 @@ def novelty(results: Results, genes: pd.DataFrame) -> pd.Series:
 
 def commonest_drivers(results: Results) -> list[str]:
     """Genes by the tumours in which they have an alteration that is called a driver."""
-    rows = results.alterations
-    rows = rows[rows.call == "driver"] if has_calls(results) else rows.head(0)
-    return list(rows.groupby("gene")["sample"].nunique().sort_values(ascending=False, kind="stable").index)
+    tumours = Counter(gene for _, gene in driven_genes(results))
+    return sorted(tumours, key=lambda gene: (-tumours[gene], gene))
+
+
+def driven_genes(results: Results) -> list[tuple[str, str]]:
+    """Each tumour and gene with an alteration that is called a driver."""
+    if not has_calls(results):
+        return []
+    rows = results.alterations[["sample", "gene"]][results.alterations.call == "driver"]
+    return list(dict.fromkeys(zip(rows["sample"].tolist(), rows.gene.tolist(), strict=True)))
 
 
 def shown_peaks(results: Results) -> pd.DataFrame:
@@ -151,7 +161,7 @@ def locus_of(results: Results, gene: str) -> pd.Series:
 
 def among(names: pd.Series, wanted: Any) -> np.ndarray:
     """As `isin`, which on Arrow's strings is slow for thousands of names."""
-    return pd.Index(wanted).unique().get_indexer(names) >= 0
+    return np.asarray(pc.is_in(pa.array(names, pa.large_string()), pa.array(wanted, pa.large_string())))
 
 
 def domains_of(genes: Any) -> pd.DataFrame:

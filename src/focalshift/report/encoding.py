@@ -1,4 +1,4 @@
-"""Tables as the compressed JSON that the page reads."""
+"""Tables as the page reads them: a line of JSON and then arrays of integers, compressed."""
 
 import gzip
 import json
@@ -10,16 +10,16 @@ from pandas.api import types
 
 # Enough for the page to round a value as the figures do.
 DIGITS = 4
-# Higher levels take three times as long, to save a tenth.
-COMPRESSION = 3
+# Higher levels take several times as long, to save a tenth.
+COMPRESSION = 1
 
 
-def column(values: pd.Series, digits: int = DIGITS) -> dict[str, list[Any]]:
+def column(values: pd.Series, digits: int = DIGITS) -> dict[str, Any]:
     """The distinct values, and each row's place among them, or -1 if it is missing. Fractions are rounded."""
     codes, distinct = pd.factorize(
         _rounded(values.to_numpy(float, na_value=np.nan), digits) if types.is_float_dtype(values) else values
     )
-    return {"values": distinct.tolist(), "codes": codes.tolist()}
+    return {"values": distinct.tolist(), "codes": codes.astype(np.min_scalar_type(-1 - len(distinct)))}
 
 
 def _rounded(values: np.ndarray, digits: int) -> np.ndarray:
@@ -35,4 +35,14 @@ def table(rows: pd.DataFrame, digits: int = DIGITS) -> dict[str, Any]:
 
 
 def packed(data: dict[str, Any]) -> bytes:
-    return gzip.compress(json.dumps(data, separators=(",", ":"), allow_nan=False).encode(), COMPRESSION, mtime=0)
+    """In the JSON, an array is the place of its first byte, its length, and the bytes of each integer."""
+    arrays = bytearray()
+
+    def located(codes: np.ndarray) -> list[int]:
+        arrays.extend(bytes(-len(arrays) % codes.itemsize))
+        start = len(arrays)
+        arrays.extend(codes.tobytes())
+        return [start, len(codes), codes.itemsize]
+
+    text = json.dumps(data, separators=(",", ":"), allow_nan=False, default=located)
+    return gzip.compress(f"{text}\n".encode() + arrays, COMPRESSION, mtime=0)

@@ -13,21 +13,39 @@ from typing import Any
 
 # Beyond this, each further process spends more on loading fonts than it saves.
 MOST_PROCESSES = 4
-_inherited: list[Callable[[], Any]] = []
+_inherited: list[Callable[[], dict[int, Any]]] = []
 
 
 def run_all(tasks: Sequence[Callable[[], Any]], cores: int) -> list[Any]:
-    """Each task's value, in order. Put the longest first."""
+    """Each task's value, in order. This process and its forks each take the next that is left: put the longest first."""
     alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
     if cores == 1 or sys.platform != "linux" or not alone:
         return [task() for task in tasks]
-    context, processes = multiprocessing.get_context("fork"), min(cores, MOST_PROCESSES)
-    with warnings.catch_warnings(), ProcessPoolExecutor(processes, context, _inherited.extend, (tasks,)) as pool:
-        # The only other threads are the idle ones of Arrow and BLAS, which both handle a fork.
-        warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
-        return list(pool.map(_run, range(len(tasks))))
+    context, forks = multiprocessing.get_context("fork"), min(cores, MOST_PROCESSES) - 1
+    taken = context.Value("i", 0)
+
+    def take() -> int:
+        with taken.get_lock():
+            taken.value += 1
+            return min(taken.value - 1, len(tasks))
+
+    def work() -> dict[int, Any]:
+        try:
+            return {place: tasks[place]() for place in iter(take, len(tasks))}
+        finally:
+            taken.value = len(tasks)  # so that one's failure stops the others
+
+    with ProcessPoolExecutor(forks, context, _inherited.append, (work,)) as pool:
+        with warnings.catch_warnings():
+            # The only other threads are the idle ones of Arrow and BLAS, which both handle a fork.
+            warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
+            shares = [pool.submit(_work_in_fork) for _ in range(forks)]
+        values = work()
+        for share in shares:
+            values |= share.result()
+    return [values[place] for place in range(len(tasks))]
 
 
-def _run(place: int) -> Any:
+def _work_in_fork() -> dict[int, Any]:
     gc.disable()  # The process is short-lived, and collecting would copy every page that it shares.
-    return _inherited[place]()
+    return _inherited[-1]()

@@ -82,7 +82,7 @@ def _mutations(results: Results) -> Iterator[str]:
 
 
 def _human(results: Results) -> bool:
-    return is_human(results.cohort_genes.set_index("gene"))
+    return "annotation" not in results.record["inputs"] or is_human(results.cohort_genes.set_index("gene"))
 
 
 def _copy_number(results: Results, threshold: float) -> Iterator[str]:

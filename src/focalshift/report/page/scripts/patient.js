@@ -36,7 +36,7 @@ function patientView(sample) {
   if (at < 0) return foundView(sample);
   const [patient, altered] = [data.tables.patients[at], alterationsOfTumour(sample)];
   const assayed = (assay) => (patient[assay] ? patient[`${assay}_panel`] || "yes" : "not assayed");
-  const sheet = given(data.sheet.map(([name, { values, codes }]) => [name, String(values[codes[at]] ?? "")]));
+  const sheet = given(data.sheet.map(([name, column]) => [name, String(valueAt(column, at) ?? "")]));
   const leading = leadingAlterations(altered);
   return [
     title(sample, cautions(patient.flag)),
@@ -132,7 +132,7 @@ function placedSection(sample) {
 function levelSection(patient) {
   if (known(patient.activity) && patient.activity !== "converged") return [heading("Activity"), notice(`It has no levels: ${patient.activity}.`), terms("Converged")];
   const at = data.levels.samples.indexOf(patient.sample);
-  const levels = descending(data.levels.rows.map(([name, { values, codes }]) => ({ name, detail: "", value: values[codes[at]] })).filter((row) => known(row.value)), "value");
+  const levels = descending(data.levels.rows.map(([name, column]) => ({ name, detail: "", value: valueAt(column, at) })).filter((row) => known(row.value)), "value");
   const side = (chosen, name) => [subheading(name), chosen.length ? bars(chosen.slice(0, EXTREMES), "Inferred level") : note("None.")];
   const columns = [geneColumn("name", "Entity"), numberColumn("value", "Inferred level, highest first", signed)];
   return [

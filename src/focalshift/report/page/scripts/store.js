@@ -26,8 +26,12 @@ const anyKnown = (rows, field) => rows.some((row) => known(row[field]) && row[fi
 const listed = (names) => (names ? names.split(/[,;] ?/) : []);
 const descending = (rows, field) => [...rows].sort((first, second) => (second[field] ?? -1e99) - (first[field] ?? -1e99));
 
+const INTEGERS = { 1: Int8Array, 2: Int16Array, 4: Int32Array };
+
 /** A column is its distinct values, and each row's place among them. */
-const decoded = ({ values, codes }) => codes.map((code) => values[code] ?? null);
+const codesOf = ({ codes: [start, length, bytes] }) => new INTEGERS[bytes](data.arrays, start, length);
+const decoded = (column) => Array.from(codesOf(column), (code) => column.values[code] ?? null);
+const valueAt = (column, row) => column.values[codesOf(column)[row]];
 
 function asRows(table) {
   const columns = Object.entries(table).map(([field, column]) => [field, decoded(column)]);
@@ -42,7 +46,9 @@ function asRows(table) {
 async function readData() {
   const text = atob(document.getElementById("data").textContent);
   const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
-  const read = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  const whole = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  const end = new Uint8Array(whole).indexOf("\n".charCodeAt(0));
+  const read = { ...JSON.parse(new TextDecoder().decode(whole.slice(0, end))), arrays: whole.slice(end + 1) };
   for (const [name, table] of Object.entries(read.tables)) {
     Object.defineProperty(read.tables, name, { get: () => once(name, () => asRows(table)) });
   }
