@@ -6,8 +6,8 @@ from scipy.special import expit
 from scipy.stats import chi2, ttest_ind
 
 from focalshift import FocalshiftError
-from focalshift.associations.firth import firth
-from focalshift.associations.groups import difference
+from focalshift.associations.stats.firth import firth
+from focalshift.associations.stats.linear import difference
 
 
 def slow_profile(x, y, value=None):

@@ -4,8 +4,8 @@ import pytest
 from scipy.stats import fisher_exact, hypergeom, nchypergeom_fisher
 from statsmodels.stats.contingency_tables import StratifiedTable
 
-from focalshift.associations.overlap import OUTPUT, overlap_tests
 from focalshift.associations.pairs import weighted_q_values
+from focalshift.associations.stats.overlap import OUTPUT, overlap_tests
 from focalshift.statistics import benjamini_hochberg
 
 
@@ -14,11 +14,11 @@ def pair(tables, a, b):
     return rows.iloc[0] if len(rows) else None
 
 
-def test_the_kernel_agrees_with_convolved_hypergeometrics_and_mantel_haenszel(random):
+def test_the_exact_test_agrees_with_convolved_hypergeometrics_and_mantel_haenszel(random):
     altered = random.random((4, 150)) < np.array([[0.1], [0.4], [0.9], [0.6]])
     altered[1] |= altered[0]
     stratum, odds = random.integers(0, 4, (3, 150)), np.array([1.0, 1.1, 1.5, 2.0])
-    pairs = np.ascontiguousarray(np.argwhere(np.triu(np.ones((4, 4)), 1)))
+    pairs = np.argwhere(np.triu(np.ones((4, 4)), 1))
     mutated = (altered & (random.random((4, 150)) < 0.7)).astype(np.uint8)
     found = pd.DataFrame(overlap_tests(pairs, altered, mutated, np.ones((4, 4), bool), stratum, odds), columns=OUTPUT)
     for (a, b), own_mutations, row in zip(altered[pairs], mutated[pairs].sum(axis=1), found.itertuples(), strict=True):

@@ -6,9 +6,9 @@ import pytest
 from matplotlib.figure import Figure
 
 from focalshift import FocalshiftError
-from focalshift.associations.methods import methods
-from focalshift.plot.associations import forest_plot, pair_matrix, pathway_frequencies, survival_curves
+from focalshift.plot.figures.associations import forest_plot, pair_matrix, pathway_frequencies, survival_curves
 from focalshift.plot.findings import NothingToDrawError
+from focalshift.report.methods.associations import methods
 
 SETTINGS = {
     "by": ["arm"],

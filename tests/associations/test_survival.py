@@ -6,7 +6,8 @@ from scipy.stats import CensoredData, chi2, ecdf
 from statsmodels.duration.hazard_regression import PHReg
 
 from focalshift import FocalshiftError
-from focalshift.associations.survival import MOST_EVENTS, Cox, kaplan_meier
+from focalshift.associations.stats.cox import Cox
+from focalshift.associations.stats.kaplan_meier import kaplan_meier
 
 
 def outcome(random, log_hazard):
@@ -49,7 +50,6 @@ def test_a_large_cohort_has_statsmodels_answer(random):
     full, null = (
         PHReg(time, x, event, strata=stratum, ties="efron").fit() for x in (np.c_[age, altered], age[:, None])
     )
-    assert event.sum() > MOST_EVENTS
     ours = [found[f"hazard_ratio{end}"] for end in ("", "_low", "_high")]
     assert ours == pytest.approx(np.exp([full.params[1], *full.conf_int()[1]]), rel=1e-4)
     assert found["p_value"] == pytest.approx(chi2.sf(2 * (full.llf - null.llf), 1), rel=1e-4)

@@ -13,8 +13,8 @@ from matplotlib.text import Text
 
 import focalshift
 from focalshift import FocalshiftError, plot
-from focalshift.plot.clinical import categories
-from focalshift.plot.marks import spread
+from focalshift.plot.drawing import spread
+from focalshift.plot.figures.tracks import categories
 from focalshift.report.figures import wanted
 from focalshift.shift.tables import from_rows
 

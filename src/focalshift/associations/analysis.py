@@ -7,10 +7,11 @@ from focalshift.associations.burden import Burden
 from focalshift.associations.clinical import Clinical, read_clinical
 from focalshift.associations.columns import PATHWAY_PREFIX
 from focalshift.associations.groups import comparisons, group_table, score_table
-from focalshift.associations.matrix import Matrix, Tables, build_matrix, driver_alterations, peak_alterations
+from focalshift.associations.matrix import COLUMNS, Matrix, Tables, build_matrix, driver_alterations, peak_alterations
 from focalshift.associations.pairs import pair_table
 from focalshift.associations.pathways import pathway_table, read_gene_sets
 from focalshift.associations.settings import AssociationSettings
+from focalshift.associations.survival import survival_table
 from focalshift.associations.tcga import atlas_table, tcga_type
 from focalshift.cohort.coverage import Coverage
 from focalshift.drivers.called import called
@@ -29,8 +30,9 @@ def check(samples: pd.DataFrame, genes: pd.Index, settings: AssociationSettings)
     log.setLevel("ERROR")  # `analyse` gives the warnings
     try:
         comparisons(read_clinical(samples, settings))
-        resolve_genes(settings.test_genes, genes)
-        read_gene_sets(settings.gene_sets, genes)
+        _named(settings, genes)
+        if settings.gene_sets is not None:
+            read_gene_sets(settings.gene_sets, genes)
         if settings.beside:
             tcga_type(settings.beside)
     finally:
@@ -43,7 +45,7 @@ def analyse(
     """`coverage.samples` holds the run's clinical columns, and `sheets` add to them or replace them."""
     clinical = read_clinical(coverage.samples, settings, sheets)
     annotated = pd.Index(tables["cohort_genes"].gene)
-    named = resolve_genes(settings.test_genes, annotated)
+    named = _named(settings, annotated)
     scored = bool(settings.by) and ("shift_samples" in tables or "activity" in tables)
     if "drivers" not in tables:
         if scored and not settings.survival:
@@ -51,7 +53,7 @@ def analyse(
         raise FocalshiftError("This result has no drivers to test. Run drivers or run into its folder first.")
 
     drivers = driver_alterations(tables, named)
-    counted = drivers if settings.alterations == "drivers" else tables["alterations"]
+    counted = drivers if settings.alterations == "drivers" else tables["alterations"][COLUMNS]
     rows = counted[counted.gene.isin(named or [*called(tables["drivers"]).gene, *drivers.gene.unique()])]
     rows = rows.assign(name=rows.gene)
     genes = build_matrix(rows if named else pd.concat([rows, peak_alterations(tables)], ignore_index=True), coverage)
@@ -83,13 +85,15 @@ def analyse(
     return made
 
 
+def _named(settings: AssociationSettings, genes: pd.Index) -> list[str]:
+    return resolve_genes(settings.test_genes, genes) if settings.test_genes else []
+
+
 def _tests(matrix: Matrix, burden: Burden, clinical: Clinical, fewest: int) -> dict[str, pd.DataFrame]:
     made = {"pairs": pair_table(matrix, burden, clinical.pair_strata, fewest)}
     if len(clinical.groups.columns):
         made["groups"] = group_table(matrix, burden, clinical, fewest)
     if clinical.outcome is not None:
-        from focalshift.associations.survival import survival_table
-
         made["survival"] = survival_table(matrix, burden, clinical, clinical.outcome, fewest)
     return made
 

@@ -42,4 +42,3 @@ ATLAS_FREQUENCIES = {
 }
 # In `survival_samples`, this keeps a pathway's column apart from that of a gene of the same name.
 PATHWAY_PREFIX = "pathway: "
-LEVEL = 0.95

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
 
 from focalshift.associations.burden import Burden
 from focalshift.associations.clinical import FEWEST_IN_GROUP, Clinical
-from focalshift.associations.columns import GROUP_SCORES, GROUPS, LEVEL
-from focalshift.associations.firth import firth, independent
+from focalshift.associations.columns import GROUP_SCORES, GROUPS
 from focalshift.associations.matrix import Matrix, Tables, crossed, designs
+from focalshift.associations.stats.firth import firth
+from focalshift.associations.stats.linear import difference, independent
 from focalshift.columns import conform
 from focalshift.errors import FocalshiftError
 from focalshift.statistics import benjamini_hochberg
@@ -152,25 +152,14 @@ def score_table(tables: Tables, genes: list[str] | None, clinical: Clinical) -> 
                 shared = names | {"column": comparison.column, "p_value": p_value}
                 shared |= {"adjusted_for": ", ".join(within + comparison.adjusted)}
                 for label, sign, side in zip(labels, (1, -1), (inside, ~inside), strict=False):
-                    means = {"mean": y[side].mean(), "mean_rest": y[~side].mean(), "n": sum(side), "n_rest": sum(~side)}
+                    means = {
+                        "mean": y[side].mean(),
+                        "mean_rest": y[~side].mean(),
+                        "n": side.sum(),
+                        "n_rest": (~side).sum(),
+                    }
                     rows.append(shared | {"group": label} | _interval("difference", sign * np.array(estimate)) | means)
     return _finished(rows, GROUP_SCORES, ["column", "score"])
-
-
-def difference(x: np.ndarray, y: np.ndarray) -> tuple[float, ...]:
-    """The first column's coefficient, its interval and its p-value, where groups may differ in spread.
-
-    The variance is the larger of the classical one and HC2, and the degrees of freedom are Satterthwaite's for
-    tumours of equal variance: (sum w^2)^2 / sum w^4 - 1, where the coefficient is sum w y.
-    """
-    solver = np.linalg.pinv(x)
-    weight, residual, free = solver[0], y - x @ (solver @ y), len(y) - x.shape[1]
-    unexplained = np.maximum(1 - np.einsum("ij,ji->i", x, solver), 1e-9)
-    variance = max((weight**2 * residual**2 / unexplained).sum(), (weight @ weight) * (residual @ residual) / free)
-    freedom = np.clip((weight @ weight) ** 2 / (weight**4).sum() - 1, 1, free)
-    value, error = weight @ y, max(np.sqrt(variance), 1e-12)
-    reach = error * stdtrit(freedom, (1 + LEVEL) / 2)
-    return value, value - reach, value + reach, max(2 * stdtr(freedom, -abs(value) / error), 1e-300)
 
 
 def _scores(tables: Tables, genes: list[str] | None) -> Iterator[tuple[Row, pd.Series]]:

@@ -10,11 +10,13 @@ import pandas as pd
 
 from focalshift.cohort.alterations import AMPLIFICATION, DELETION, FUSION, KIND_OF_LESION, KINDS, MUTATION
 from focalshift.cohort.cohort import TRUNCATING
-from focalshift.cohort.coverage import ASSAY_OF_KIND, Assay, Coverage
+from focalshift.cohort.coverage import ASSAY_OF_KIND, PANEL_COLUMNS, Assay, Coverage
 from focalshift.drivers.called import called
 
 Tables = Mapping[str, pd.DataFrame]
 ASSAYS: tuple[Assay, ...] = tuple(dict.fromkeys(ASSAY_OF_KIND.values()))
+# Those of the alterations that any test reads.
+COLUMNS = ["sample", "gene", "kind", "effect", "site", "row"]
 COMMONEST_PANELS = 6
 # A tumour that is altered and counted as not is worse than one left out: half as many again are worth missing 8%.
 COMPLETENESS = 5
@@ -52,9 +54,9 @@ class Matrix:
 
 def driver_alterations(tables: Tables, also: Iterable[str] = ()) -> pd.DataFrame:
     """Those called drivers or, where none were judged, those that fit the role of a called gene or one of `also`."""
-    alterations, drivers = tables["alterations"], tables["drivers"]
-    if "call" in alterations:
-        return alterations[alterations.call == "driver"]
+    alterations, drivers = tables["alterations"][COLUMNS], tables["drivers"]
+    if "call" in tables["alterations"]:
+        return alterations[tables["alterations"].call == "driver"]
     rows = alterations[alterations.gene.isin([*called(drivers).gene, *also])]
     role = rows.gene.map(drivers.set_index("gene").role)
     breaks = (rows.kind == DELETION) | (rows.effect.isin(TRUNCATING) & (rows.site == ""))
@@ -63,7 +65,7 @@ def driver_alterations(tables: Tables, also: Iterable[str] = ()) -> pd.DataFrame
 
 def peak_alterations(tables: Tables) -> pd.DataFrame:
     """For each significant peak without a target, its leader's amplifications or deletions under the peak's `name`."""
-    alterations, peaks = tables["alterations"], tables.get("peaks")
+    alterations, peaks = tables["alterations"][COLUMNS], tables.get("peaks")
     if peaks is None or "significant" not in peaks:
         return alterations.head(0).assign(name="")
     peaks = peaks[peaks.significant & (peaks.targets == "")]
@@ -94,8 +96,9 @@ def build_matrix(rows: pd.DataFrame, coverage: Coverage) -> Matrix:
 
 def designs(coverage: Coverage, assays: Iterable[Assay]) -> np.ndarray:
     """A number for each tumour, shared by those that had the same of these assays on the same panels."""
-    panels = (coverage.by_panel(assay, [])[0].reindex(coverage.samples.index) for assay in assays)
-    return crossed([pd.factorize(panel, sort=True)[0] for panel in panels], len(coverage.samples))
+    samples = coverage.samples
+    panels = (samples[PANEL_COLUMNS[assay]].reindex(coverage.tumours(assay)).reindex(samples.index) for assay in assays)
+    return crossed([pd.factorize(panel, sort=True)[0] for panel in panels], len(samples))
 
 
 def crossed(codes: Iterable[np.ndarray], n: int) -> np.ndarray:

@@ -6,7 +6,7 @@ import pandas as pd
 from focalshift.associations.burden import Burden
 from focalshift.associations.columns import PAIRS
 from focalshift.associations.matrix import ASSAYS, Matrix, build_matrix, crossed, designs, linked, sharing
-from focalshift.associations.overlap import OUTPUT, overlap_tests
+from focalshift.associations.stats.overlap import OUTPUT, overlap_tests
 from focalshift.cohort.alterations import KIND_OF_LESION, MUTATION
 from focalshift.columns import conform
 from focalshift.statistics import benjamini_hochberg
@@ -46,7 +46,7 @@ def pair_table(matrix: Matrix, burden: Burden, strata: pd.DataFrame, fewest: int
         odds_ratio=table.concordant / table.discordant.where(table.discordant > 0),
         within=", ".join(strata.columns),
     )
-    return conform(table.sort_values(["p_value", "gene_a", "gene_b"], ignore_index=True), PAIRS)
+    return conform(table, PAIRS).sort_values(["p_value", "gene_a", "gene_b"], ignore_index=True)
 
 
 def weighted_q_values(p_values: np.ndarray, expected: np.ndarray) -> np.ndarray:
@@ -78,10 +78,9 @@ def _tests(matrix: Matrix, wanted: np.ndarray, burden: Burden, strata: pd.DataFr
         stratum = crossed([np.tile(cells, 3), _level(others.ravel(), MUTATION_STEP)], 3 * n)
         example = np.unique(stratum, return_index=True)[1] % n
         null_odds = np.bincount(stratum, odds.ravel()) / np.bincount(stratum)
-        pairs.append(np.ascontiguousarray(np.argwhere(chosen)))
-        assayed = np.ascontiguousarray(matrix.assayed[:, example])
-        arguments = pairs[-1], matrix.altered, matrix.mutated, assayed, stratum.reshape(3, n), null_odds
-        results.append(overlap_tests(*arguments) if chosen.any() else np.empty((0, len(OUTPUT))))
+        pairs.append(np.argwhere(chosen))
+        by_stratum = matrix.assayed[:, example], stratum.reshape(3, n), null_odds
+        results.append(overlap_tests(pairs[-1], matrix.altered, matrix.mutated, *by_stratum))
     first, second = np.concatenate(pairs).T
     table = pd.DataFrame(np.concatenate(results), columns=OUTPUT)
     return table.assign(gene_a=matrix.names[first], gene_b=matrix.names[second])

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from focalshift import reference
-from focalshift.associations.columns import LEVEL, PATHWAYS
+from focalshift.associations.columns import PATHWAYS
 from focalshift.associations.matrix import ASSAYS, Matrix, designs
+from focalshift.associations.stats.intervals import frequency
 from focalshift.cohort.coverage import Coverage
 from focalshift.columns import conform
 from focalshift.errors import FocalshiftError
@@ -35,7 +36,8 @@ def read_gene_sets(source: Source | None, genes: pd.Index) -> pd.DataFrame:
         listed = read_table(source, {"pathway": SET_NAMES, "gene": (*GENE, "target", "members")})
         listed = listed.assign(gene=listed.gene.str.findall(r"[^,;\s]+")).explode("gene").dropna()
     names = listed.gene.unique().tolist()
-    symbols = listed.gene.map(dict(zip(names, GeneNames(genes)(names), strict=True)))
+    current = names if (genes.get_indexer(names) >= 0).all() else GeneNames(genes)(names)
+    symbols = listed.gene.map(dict(zip(names, current, strict=True)))
     if source is not None and symbols.isna().all():
         raise FocalshiftError(
             "The gene sets name no known gene. Give a table of pathway and gene, or a .gmt file whose lines hold "
@@ -44,14 +46,6 @@ def read_gene_sets(source: Source | None, genes: pd.Index) -> pd.DataFrame:
     if source is not None and symbols.isna().any():
         log.warning("The gene sets name unknown genes, which are left out: %s.", some(listed.gene[symbols.isna()]))
     return listed.assign(gene=symbols)[["pathway", "gene"]].dropna().drop_duplicates().astype(str)
-
-
-def frequency(altered: int, assayed: int) -> dict[str, float]:
-    """With Wilson's interval."""
-    from scipy.stats import binomtest
-
-    low, high = binomtest(int(altered), int(assayed)).proportion_ci(LEVEL, "wilson")
-    return {"frequency": altered / assayed, "frequency_low": low, "frequency_high": high}
 
 
 def pathway_table(sets: pd.DataFrame, matrix: Matrix, coverage: Coverage) -> pd.DataFrame:

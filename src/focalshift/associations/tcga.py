@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from focalshift.associations.columns import ATLAS_FREQUENCIES
-from focalshift.associations.pathways import frequency
+from focalshift.associations.stats.intervals import frequency
 from focalshift.cohort.alterations import MUTATION
 from focalshift.cohort.cohort import PROTEIN_CHANGING
 from focalshift.cohort.coverage import Coverage

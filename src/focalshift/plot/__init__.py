@@ -3,8 +3,8 @@
 Given `ax`, an Axes or a SubFigure, it draws there instead; `panels` makes a lettered figure for that.
 """
 
-from focalshift.plot.associations import forest_plot, pair_matrix, pathway_frequencies, survival_curves
 from focalshift.plot.figures.activity import activity_heatmap
+from focalshift.plot.figures.associations import forest_plot, pair_matrix, pathway_frequencies, survival_curves
 from focalshift.plot.figures.circles import circle_map
 from focalshift.plot.figures.comparisons import impact_comparison, mutsig_comparison, peer_comparison, qq_plot
 from focalshift.plot.figures.drivers import driver_ranking

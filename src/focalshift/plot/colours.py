@@ -18,7 +18,7 @@ COPY_NUMBER = {"focal amplification": GAIN, "focal deletion": LOSS}
 COPY_NUMBER |= {"broad amplification": PALE_GAIN, "broad deletion": PALE_LOSS}
 STATES = MUTATIONS | COPY_NUMBER | {"fusion": VIOLET}
 # In the oncoprint, what is not called a driver has its call's colour in place of its state's.
-MARKS = STATES | {"undecided": "#dfc27d", "passenger": GREY}
+ONCOPRINT = STATES | {"undecided": "#dfc27d", "passenger": GREY}
 CATEGORIES = ["#332288", "#ddcc77", "#44aa99", "#882255", "#88ccee", "#999933", "#cc6677", "#117733"]
 DOMAINS = ["#99ddff", "#eedd88", "#ffaabb", "#bbcc33", "#77aadd", "#ee8866"]
 RAMP = ["#003f66", LOSS, PALE_LOSS, "#f7f7f7", PALE_GAIN, GAIN, "#7d3400"]

@@ -17,7 +17,7 @@ from focalshift.drivers.called import called
 from focalshift.drivers.settings import SIGNIFICANT
 from focalshift.errors import FocalshiftError, did_you_mean
 from focalshift.inputs.genes.symbols import resolve_genes
-from focalshift.plot.colours import MARKS
+from focalshift.plot.colours import ONCOPRINT
 from focalshift.results.results import Results
 
 MUTATION_CLASSES = dict.fromkeys(TRUNCATING, "truncating") | {"missense": "missense"}
@@ -223,24 +223,24 @@ def _mapped(values: pd.Series, names: Mapping[str, str], otherwise: str) -> Any:
 
 
 def alterations_of(results: Results, names: Any) -> pd.DataFrame:
-    """These genes' alterations with their states, and each one's `mark` in an oncoprint.
+    """These genes' alterations with their states, and what each is `shown_as` in an oncoprint.
 
     An open peak's name stands for its leader's amplifications, or deletions.
     """
     every, peaks = results.alterations, open_peaks(results)
     rows = with_states(every[every.gene.isin(names)])
     calls = rows.call.replace("unknown", "undecided") if has_calls(results) else rows.state
-    rows = rows.assign(mark=calls.mask(calls == "driver", rows.state))
+    rows = rows.assign(shown_as=calls.mask(calls == "driver", rows.state))
     if len(peaks := peaks[peaks["name"].isin(names)]):
         led = peaks[["name"]].assign(gene=peaks.leader, kind=peaks.kind.map(KIND_OF_LESION))
         led = led.merge(with_states(every[every.gene.isin(led.gene)]))
-        rows = pd.concat([rows, led.assign(gene=led["name"], mark=led.state)[rows.columns]], ignore_index=True)
+        rows = pd.concat([rows, led.assign(gene=led["name"], shown_as=led.state)[rows.columns]], ignore_index=True)
     return rows
 
 
 def strongest(altered: pd.DataFrame) -> pd.DataFrame:
     """One of these for a gene, tumour and assay: a driver first, and then the most damaging class."""
-    order = np.argsort(pd.Index(list(MARKS)).get_indexer(altered.mark), kind="stable")
+    order = np.argsort(pd.Index(list(ONCOPRINT)).get_indexer(altered.shown_as), kind="stable")
     return altered.iloc[order].drop_duplicates(["gene", "sample", "assay"])
 
 

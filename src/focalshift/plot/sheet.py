@@ -19,8 +19,6 @@ from focalshift.plot.style import FAMILY, SMALL, TICK_LOOK, TICKS, styled, text_
 from focalshift.plot.wording import printable
 from focalshift.results.results import Results
 
-__all__ = ["NARROW", "SMALL", "WIDE", "Place", "Sheet", "new_sheet", "panels", "styled"]
-
 Place = Axes | SubFigure | Figure | None
 Key = Mapping[str, str | dict[str, Any]]
 

@@ -17,7 +17,7 @@ _inherited: list[Callable[[], dict[int, Any]]] = []
 
 
 def run_all(tasks: Sequence[Callable[[], Any]], cores: int) -> list[Any]:
-    """Each task's value, in order. This process and its forks each take the next that is left: put the longest first."""
+    """Each task's value, in order. This process and its forks each take the next, so put the longest first."""
     alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
     if cores == 1 or sys.platform != "linux" or not alone:
         return [task() for task in tasks]

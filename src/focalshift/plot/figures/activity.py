@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from focalshift.errors import FocalshiftError, did_you_mean
 from focalshift.plot import colours, findings
 from focalshift.plot.colours import GREY, MUTED
-from focalshift.plot.marks import bare, name_rows
+from focalshift.plot.drawing import bare, name_rows
 from focalshift.plot.sheet import WIDE, Place, Sheet, new_sheet, width_of
 from focalshift.plot.style import SMALL, styled, text_width
 from focalshift.plot.wording import count, short

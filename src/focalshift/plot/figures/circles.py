@@ -14,8 +14,8 @@ from matplotlib.path import Path
 
 from focalshift.plot import colours, findings
 from focalshift.plot.colours import INK, MUTED, PALE
+from focalshift.plot.drawing import bare, inches
 from focalshift.plot.figures.shift import by_pathway, compared_tumours, headline, unsettled
-from focalshift.plot.marks import bare, inches
 from focalshift.plot.sheet import MARGIN, WIDE, Place, Sheet, new_sheet
 from focalshift.plot.style import FONT, styled, text_width
 from focalshift.plot.wording import count, short, signed, stated

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from focalshift.drivers.settings import SIGNIFICANT
 from focalshift.plot import colours, findings
 from focalshift.plot.colours import GAIN, GREEN, GREY, INK, LOSS, MUTED
-from focalshift.plot.marks import bare, call_out, name_rows
+from focalshift.plot.drawing import bare, call_out, name_rows
 from focalshift.plot.sheet import NARROW, WIDE, Place, Sheet, new_sheet, width_of
 from focalshift.plot.style import SMALL, styled, text_width
 from focalshift.plot.wording import SMALLEST_SHOWN, chance, count, short, signed

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from focalshift.drivers.settings import SIGNIFICANT
 from focalshift.plot import colours, findings
 from focalshift.plot.colours import MUTED
-from focalshift.plot.marks import bare, boxes, inches, name_rows
+from focalshift.plot.drawing import bare, boxes, inches, name_rows
 from focalshift.plot.sheet import KEY_LINE, WIDE, Place, Sheet, key_rows, new_sheet, width_of
 from focalshift.plot.style import SMALL, styled, text_width
 from focalshift.plot.wording import chance, count, short
@@ -28,16 +28,16 @@ def driver_ranking(results: Results, *, most: int = 30, ax: Place = None) -> She
     genes, paper = findings.leading(results, 15, most), results.model("drivers") == "paper"
     altered = findings.strongest(findings.alterations_of(results, genes.gene))
     assays = [assay for assay in findings.assays(results) if (altered.assay == assay).any()]
-    marks = [NOVELTY.get(standing, "") for standing in findings.novelty(results, genes)]
-    names = [f"{mark} {short(gene)}".strip() for mark, gene in zip(marks, genes.gene, strict=True)]
+    footnotes = [NOVELTY.get(standing, "") for standing in findings.novelty(results, genes)]
+    names = [f"{footnote} {short(gene)}".strip() for footnote, gene in zip(footnotes, genes.gene, strict=True)]
     key = {role.capitalize(): colour for role, colour in colours.ROLES.items()}
     states = {state.capitalize(): colour for state, colour in colours.STATES.items() if (altered.state == state).any()}
     left, width = text_width(names) + 0.15, width_of(ax, WIDE)
     lines = [key_rows(each, width - left) for each in (key, states)]
     top = 0.4 + KEY_LINE * sum(lines)
     caption = f"The first {count(len(genes), 'gene')} of the ranking, coloured by role. {SHARES}"
-    note = significance(results, genes) + " * Not an established cancer gene." * ("*" in marks)
-    note += " † Significant only with what is known from other cohorts." * ("†" in marks)
+    note = significance(results, genes) + " * Not an established cancer gene." * ("*" in footnotes)
+    note += " † Significant only with what is known from other cohorts." * ("†" in footnotes)
     sheet = new_sheet(results, WIDE, top + ROW * len(genes) + 0.38, "Leading genes", caption, ax, note)
     sheet.key(left, 0.3, key)
     sheet.key(left, 0.3 + KEY_LINE * lines[0], states)
@@ -47,7 +47,7 @@ def driver_ranking(results: Results, *, most: int = 30, ax: Place = None) -> She
         limits = (len(genes) - 0.5, -0.5)
         axes = sheet.panel(left, top, step - 0.22, sheet.height - top - 0.38, ylim=limits, xlabel=label)
         bare(axes, "bottom")
-        mark_significance(axes, genes, len(genes))
+        significance_line(axes, genes, len(genes))
         axes.locator_params("x", nbins=max(int(3 * step), 1))
         return axes
 
@@ -84,7 +84,7 @@ def significance(results: Results, genes: pd.DataFrame) -> str:
     return f"Genes above the dashed line have q < {SIGNIFICANT}." if passing else f"No gene has q < {SIGNIFICANT}."
 
 
-def mark_significance(axes: Axes, genes: pd.DataFrame, rows: int) -> None:
+def significance_line(axes: Axes, genes: pd.DataFrame, rows: int) -> None:
     """Above the genes that are not significant, which are the last of the rows."""
     if 0 < (failing := (genes.q_value >= SIGNIFICANT).sum()) < rows:
         axes.axhline(rows - failing - 0.5, color=colours.INK, linewidth=0.5, dashes=(4, 3))

@@ -10,7 +10,7 @@ from focalshift.drivers.settings import SIGNIFICANT
 from focalshift.errors import FocalshiftError
 from focalshift.plot import findings
 from focalshift.plot.colours import BAND, GAIN, GREEN, INK, KINDS, LOSS, MUTED, PALE_KINDS
-from focalshift.plot.marks import ELBOW, bare, boxes, call_out, inches, unsigned_ticks
+from focalshift.plot.drawing import ELBOW, bare, boxes, call_out, inches, unsigned_ticks
 from focalshift.plot.sheet import KEY_LINE, WIDE, Place, Sheet, new_sheet, size_of
 from focalshift.plot.style import SMALL, styled, text_width
 from focalshift.plot.wording import count, short

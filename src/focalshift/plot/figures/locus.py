@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from focalshift.errors import FocalshiftError
 from focalshift.plot import colours, findings
 from focalshift.plot.colours import GREY, INK, KINDS, MUTED, PALE
-from focalshift.plot.marks import ELBOW, bare, boxes, call_out, inches, room_for
+from focalshift.plot.drawing import ELBOW, bare, boxes, call_out, inches, room_for
 from focalshift.plot.sheet import KEY_LINE, MARGIN, Place, Sheet, key_rows, new_sheet, size_of
 from focalshift.plot.style import SMALL, styled, text_width
 from focalshift.plot.wording import count, probability, short
@@ -65,7 +65,7 @@ def lesion_pileup(
     _profile(axes, findings.overlapping(focal, locus.chrom, start, end), KINDS[chosen])
     build = findings.build_of(results)
     label = f"Chromosome {locus.chrom}, Mb" + f" ({build})" * bool(build)
-    pile = sheet.panel(
+    rows = sheet.panel(
         LEFT,
         top,
         width,
@@ -73,9 +73,9 @@ def lesion_pileup(
         ylabel=f"{len(shown)} of " * (len(shown) < len(tumours)) + count(len(tumours), "tumour"),
         **limits,
     )
-    _pile(pile, findings.overlapping(lesions, locus.chrom, start, end), shown)
+    _tumour_rows(rows, findings.overlapping(lesions, locus.chrom, start, end), shown)
     for edge in locus.start, locus.end:
-        for panel in axes, pile:
+        for panel in axes, rows:
             panel.axvline(edge / MEGABASE, color=INK, linewidth=0.4, dashes=(3, 2))
     sheet.write(LEFT + width, top + height + 0.19, label, ha="right", size=SMALL)
     _gene_track(sheet.panel(LEFT, top + height + 0.33, width, 0.13, **limits), genes, locus, candidates)
@@ -116,7 +116,7 @@ def _profile(axes: Axes, lesions: pd.DataFrame, colour: str) -> None:
     bare(axes, "left")
 
 
-def _pile(axes: Axes, lesions: pd.DataFrame, tumours: pd.Index) -> None:
+def _tumour_rows(axes: Axes, lesions: pd.DataFrame, tumours: pd.Index) -> None:
     lesions = lesions[lesions["sample"].isin(tumours)]
     scale = colours.diverging(DEEPEST)
     for level, rows in lesions.groupby((lesions.amplitude.clip(-DEEPEST, DEEPEST) * 10).round() / 10):

@@ -10,18 +10,18 @@ from matplotlib.axes import Axes
 from focalshift.cohort.alterations import MUTATION
 from focalshift.cohort.coverage import Assay
 from focalshift.plot import colours, findings
-from focalshift.plot.clinical import Columns, categories, columns_of, palette
 from focalshift.plot.colours import GREY, MUTED, PALE
-from focalshift.plot.figures.drivers import HEADINGS, ROW, SHARES, mark_significance, side_column, significance
-from focalshift.plot.marks import bare, boxes, inches, name_rows, spread
+from focalshift.plot.drawing import bare, boxes, inches, name_rows, spread
+from focalshift.plot.figures.drivers import HEADINGS, ROW, SHARES, side_column, significance, significance_line
+from focalshift.plot.figures.tracks import Columns, categories, columns_of, palette
 from focalshift.plot.sheet import KEY_LINE, WIDE, Place, Sheet, key_rows, new_sheet, width_of
 from focalshift.plot.style import SMALL, TICKS, styled, text_width
 from focalshift.plot.wording import count, percent, short
 from focalshift.results.results import Results
 
-# Half the height of a cell, and of each assay's mark in it.
+# Half the height of a cell, and of each assay's bar in it.
 HALF = 0.42
-MARKS = {"copy_number": HALF, "fusions": 0.31, "mutations": 0.2}
+HALF_OF_ASSAY = {"copy_number": HALF, "fusions": 0.31, "mutations": 0.2}
 # With more tumours than this, the columns touch; with more than NAMED, they have no names.
 APART, NAMED = 130, 50
 MOST_PEAKS = 6
@@ -57,7 +57,7 @@ def oncoprint(
     tumours = _columns(results, altered, names, group)
     shown = {short(str(name)): categories(values) for name, values in columns_of(results, tracks).items()}
     shares, behind = findings.frequencies(results, names), _assayed(results, names, tumours.index)
-    looks = {state: colour for state, colour in colours.MARKS.items() if (altered.mark == state).any()}
+    looks = {state: colour for state, colour in colours.ONCOPRINT.items() if (altered.shown_as == state).any()}
     keys: dict[str, Any] = {"": {state.capitalize(): colour for state, colour in looks.items()}}
     keys[""] |= {name: look for level, (name, look) in enumerate(BACKGROUNDS.items()) if (behind == level).any()}
     keys |= {name: palette(values, at) for at, (name, values) in enumerate(shown.items())}
@@ -83,7 +83,7 @@ def oncoprint(
         heading = HEADINGS[assay].replace(" ", "\n")
         side_column(axes, SHARE * place, heading, [percent(share) for share in shares[assay]])
     if ranked is not None:
-        mark_significance(axes, ranked, len(names))
+        significance_line(axes, ranked, len(names))
     _headings(sheet, left, width - left - right, tumours)
     if burden:
         _burden(sheet.panel(left, 0.58, width - left - right, BURDEN, xlim=(0, 1)), results, tumours)
@@ -119,7 +119,7 @@ def _rows(results: Results, genes: Sequence[str] | None, most: int) -> tuple[lis
 
 
 def _explained(names: list[str], results: Results, burden: bool) -> str:
-    text = "A mutation is a short mark, and a change of copy number fills the cell. "
+    text = "A mutation is a short bar, and a change of copy number fills the cell. "
     if findings.has_calls(results):
         text += "Only alterations that are called drivers have their kind's colour. "
     if findings.open_peaks(results)["name"].isin(names).any():
@@ -132,7 +132,7 @@ def _columns(results: Results, altered: pd.DataFrame, names: list[str], group: p
     had = results.coverage.tumours
     samples = had("mutations").union(had("copy_number")).union(had("fusions"))
     weight = np.zeros((len(names), len(samples)))
-    worth = (1 + (altered.assay == "mutations")) * np.where(altered.mark == altered.state, 4, 1)
+    worth = (1 + (altered.assay == "mutations")) * np.where(altered.shown_as == altered.state, 4, 1)
     np.add.at(weight, (pd.Index(names).get_indexer(altered.gene), samples.get_indexer(altered["sample"])), worth)
     lacks = 2 * ~samples.isin(had("mutations")) + ~samples.isin(had("copy_number"))
     block = pd.Categorical.from_codes(lacks, BLOCKS) if group is None else group.reindex(samples).array
@@ -162,14 +162,21 @@ def _draw(axes: Axes, cells: pd.DataFrame, half: float, colour: str, **look: Any
 
 
 def _cells(axes: Axes, altered: pd.DataFrame, behind: np.ndarray, tumours: pd.DataFrame, names: list[str]) -> None:
-    # Around narrow cells an outline would look like a mark.
+    # Around narrow cells an outline would look like an alteration.
     outline = {} if len(tumours) <= NAMED else {"linewidth": 0}
     for level, look in enumerate(BACKGROUNDS.values()):
         row, column = np.nonzero(behind == level)
         _draw(axes, tumours.iloc[column].assign(row=row), HALF, PALE, **look | outline)
     cells = altered.join(tumours, on="sample").assign(row=pd.Index(names).get_indexer(altered.gene))
-    for (assay, mark), rows in cells.groupby(["assay", "mark"]):
-        _draw(axes, rows, MARKS[assay], colours.MARKS[mark], zorder=2 - MARKS[assay], gid=f"{assay} {mark}")
+    for (assay, shown_as), rows in cells.groupby(["assay", "shown_as"]):
+        _draw(
+            axes,
+            rows,
+            HALF_OF_ASSAY[assay],
+            colours.ONCOPRINT[shown_as],
+            zorder=2 - HALF_OF_ASSAY[assay],
+            gid=f"{assay} {shown_as}",
+        )
 
 
 def _headings(sheet: Sheet, left: float, width: float, tumours: pd.DataFrame) -> None:

@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 
 from focalshift.plot import colours, findings
 from focalshift.plot.colours import CALLS, GREEN, GREY, INK, MUTED, PURPLE
+from focalshift.plot.drawing import ELBOW, bare, boxes, call_out, name_rows
 from focalshift.plot.findings import VERDICTS
-from focalshift.plot.marks import ELBOW, bare, boxes, call_out, name_rows
 from focalshift.plot.sheet import KEY_LINE, NARROW, WIDE, Place, Sheet, key_rows, new_sheet, width_of
 from focalshift.plot.style import SMALL, styled, text_width
 from focalshift.plot.wording import count, short, signed, stated

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from focalshift.associations.methods import methods as of_associations
-from focalshift.plot import findings
-from focalshift.report.methods import cohort, drivers, expression
+from focalshift.report.methods import associations, cohort, drivers, expression
 from focalshift.report.methods.references import cited_in
 from focalshift.results.results import Results
 
@@ -26,4 +24,4 @@ def _parts(results: Results) -> Iterator[Iterator[str]]:
         yield expression.activity(results)
     yield expression.placed(results)
     if "associations" in results.record["analyses"]:
-        yield of_associations(results.tables, findings.settings_of(results, "associations"))
+        yield associations.tests(results)

@@ -23,13 +23,13 @@ function chart(name, width, height, ...children) {
 /** A legend of [name, colour], in as many lines as it takes; and its height. */
 function key(entries, top) {
   let [x, y] = [MARGIN, top];
-  const marks = entries.map(([name, colour]) => {
+  const swatches = entries.map(([name, colour]) => {
     const width = 6.3 * name.length + 32;
     if (x + width > FULL) [x, y] = [MARGIN, y + 18];
     x += width;
     return [box(x - width, x - width + 10, y, 10, colour), label(x - width + 15, y + 9, name, "start")];
   });
-  return [marks, y - top + 18];
+  return [swatches, y - top + 18];
 }
 
 function ticks(low, high, most, finest = 0) {
@@ -40,11 +40,11 @@ function ticks(low, high, most, finest = 0) {
 }
 
 function axis(x, low, high, y, title, unit = 1) {
-  const marks = ticks(low / unit, high / unit, 8).map((value) => [
+  const numbers = ticks(low / unit, high / unit, 8).map((value) => [
     line(x(value * unit), y, x(value * unit), y + 4),
     label(x(value * unit), y + 17, String(value).replace("-", "−")),
   ]);
-  return [line(x(low), y, x(high), y), marks, label(x((low + high) / 2), y + 34, title)];
+  return [line(x(low), y, x(high), y), numbers, label(x((low + high) / 2), y + 34, title)];
 }
 
 function shade(amplitude) {
@@ -160,13 +160,13 @@ function strips(groups, title, width = HALF) {
 function bars(rows, title) {
   const reach = largest(rows.map((row) => Math.abs(row.value)), 0.1);
   const [x, step] = [scale(-reach, reach, rows.some((row) => row.detail) ? 250 : 110, HALF - 14), 18];
-  const marks = rows.map(({ name, detail, value }, at) => [
+  const drawn = rows.map(({ name, detail, value }, at) => [
     svg("a", { href: address("gene", name) }, label(0, at * step + 13, name.slice(0, 12), "start", { class: "strong" }), tip(name)),
     svg("g", {}, label(96, at * step + 13, detail.length > 25 ? `${detail.slice(0, 24)}…` : detail, "start"), tip(detail)),
     box(x(0), x(value), at * step + 3, step - 5, value > 0 ? "var(--gain)" : "var(--loss)", tip(signed(value))),
   ]);
   const bottom = rows.length * step + 4;
-  return chart(title, HALF, bottom + 40, marks, line(x(0), 0, x(0), bottom), axis(x, -reach, reach, bottom, title));
+  return chart(title, HALF, bottom + 40, drawn, line(x(0), 0, x(0), bottom), axis(x, -reach, reach, bottom, title));
 }
 
 /** `genes` are the loci to name, each under its `label`. */
@@ -185,12 +185,12 @@ function genomeProfile(lesions, genes) {
     const text = `chr${row.chrom}:${commas(row.start)}-${commas(row.end)}, log2 ${signed(row.amplitude)}`;
     return box(x(row.chrom, row.start), x(row.chrom, row.end), Math.min(edge, y(0)), Math.abs(edge - y(0)), data.colours.calls[row.kind], tip(text));
   });
-  const marks = genes.filter((locus) => starts.has(locus.chrom)).map((locus) => {
+  const names = genes.filter((locus) => starts.has(locus.chrom)).map((locus) => {
     const at = x(locus.chrom, locus.start);
     const lane = lanes.findIndex((fits) => fits(at, locus.label));
     return lane >= 0 && [line(at, 32, at, 196, "var(--grey)", { "stroke-dasharray": "2 3" }), label(at, 27 - 14 * lane, locus.label, "middle", { class: "strong" })];
   });
-  return chart("Gains and losses along the genome", FULL, 220, chromosomes, marks, steps, line(MARGIN, y(0), FULL - 4, y(0)),
+  return chart("Gains and losses along the genome", FULL, 220, chromosomes, names, steps, line(MARGIN, y(0), FULL - 4, y(0)),
     [-DEEPEST, 0, DEEPEST].map((value) => label(MARGIN - 8, y(value) + 4, value ? `${value > 0 ? "≥" : "≤−"}${DEEPEST}` : "0", "end")),
     label(0, 0, "log2 ratio", "middle", { transform: "translate(12 116) rotate(-90)" }));
 }

@@ -53,11 +53,11 @@ function geneVerdict(row) {
   const start = `${row.gene} is ${row.significant ? "" : "not "}a significant driver in this cohort (${stated("q", row.q_value)})`;
   if (row.significant) return `${start}${row.evidence && `, on this evidence: ${row.evidence}`}. `;
   const peak = rowOf("peaks", "peak", row.peak);
-  const piled = ["gain", "loss"].find((kind) => row[`p_${kind}`] !== null && row[`p_${kind}`] < STRIKING);
-  if (piled) {
+  const excess = ["gain", "loss"].find((kind) => row[`p_${kind}`] !== null && row[`p_${kind}`] < STRIKING);
+  if (excess) {
     const rival = peak?.targets || peak?.leader;
     const why = row.peak_reason || (rival === row.gene ? peak.grounds : `${rival ? spaced(rival) : "A neighbour"} explains them better.`);
-    return `${start}, though its focal ${piled === "gain" ? "gains" : "losses"} are far commoner than chance. ${why} `;
+    return `${start}, though its focal ${excess === "gain" ? "gains" : "losses"} are far commoner than chance. ${why} `;
   }
   return `${start}: ${row.evidence ? `its evidence falls short among so many genes (${row.evidence})` : "its alterations are too close to what chance gives"}. `;
 }

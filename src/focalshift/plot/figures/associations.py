@@ -8,11 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
 
 from focalshift.associations.columns import PATHWAY_PREFIX
+from focalshift.associations.stats.kaplan_meier import kaplan_meier
 from focalshift.drivers.settings import SIGNIFICANT
 from focalshift.errors import FocalshiftError, did_you_mean
 from focalshift.plot.colours import BAND, GAIN, GREY, INK, LOSS, MUTED, diverging
 from focalshift.plot.findings import NothingToDrawError, has, settings_of
-from focalshift.plot.sheet import NARROW, SMALL, Place, Sheet, new_sheet, styled
+from focalshift.plot.sheet import NARROW, Place, Sheet, new_sheet
+from focalshift.plot.style import SMALL, styled
 from focalshift.plot.wording import chance, percent, short, stated
 from focalshift.results.results import Results
 
@@ -110,8 +112,6 @@ def forest_plot(
 @styled()
 def survival_curves(results: Results, gene: str | None = None, *, pathways: bool = False, ax: Place = None) -> Sheet:
     """Kaplan-Meier curves of the tumours with and without a gene or pathway altered; by default the strongest."""
-    from focalshift.associations.survival import kaplan_meier
-
     tests = _table(results, "survival", pathways)
     test = tests.set_index("gene").loc[gene := _among(gene or tests.gene.iloc[0], tests.gene)]
     samples = results.survival_samples

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, chdtri, expit
 
-from focalshift.associations.columns import LEVEL
+from focalshift.associations.stats.intervals import LEVEL
 
 TOLERANCE, MOST_STEPS, LONGEST_STEP = 1e-7, 200, 4.0
 
@@ -74,13 +74,3 @@ def firth(x: np.ndarray, altered: np.ndarray, total: np.ndarray) -> Estimate:
     best = climb(null, slice(None))
     p_value = chdtrc(1, max(2 * (best.likelihood - null.likelihood), 0))
     return Estimate(best.beta[0], bound(-1), bound(1), max(p_value, 1e-300))
-
-
-def independent(x: np.ndarray) -> np.ndarray:
-    """Whether each column adds anything to those before it."""
-    gram, kept = x.T @ x, np.zeros(x.shape[1], bool)
-    scale = gram.diagonal().copy()
-    for j in range(len(kept)):
-        if gram[j, j] > 1e-9 * scale[j]:
-            kept[j], gram = True, gram - np.outer(gram[j], gram[j]) / gram[j, j]
-    return kept

@@ -1,4 +1,4 @@
-"""Marks that several figures draw: labels that keep apart, and many boxes as one path."""
+"""What several figures draw: labels that keep apart, and many boxes as one path."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal

@@ -1,13 +1,15 @@
-"""What was done, in sentences for a paper."""
+"""How pairs, groups, outcome and pathways were tested."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
-from focalshift.associations.matrix import Tables
+import pandas as pd
+
+from focalshift.plot import findings
+from focalshift.results.results import Results
 
 
-def methods(tables: Tables, settings: Mapping[str, Any]) -> Iterator[str]:
-    """`settings` are the analysis's, as the record holds them."""
+def tests(results: Results) -> Iterator[str]:
+    tables, settings = results.tables, findings.settings_of(results, "associations")
     if "pairs" in tables:
         counted = "driver alterations" if settings["alterations"] == "drivers" else "all alterations"
         yield (
@@ -24,19 +26,19 @@ def methods(tables: Tables, settings: Mapping[str, Any]) -> Iterator[str]:
     if "groups" in tables:
         yield (
             f"Each group of {' and of '.join(settings['by'])} was compared with the rest by Firth's logistic "
-            f"regression{_adjusted(tables, 'groups')}, with profile-likelihood intervals and Benjamini-Hochberg "
+            f"regression{_adjusted(tables['groups'])}, with profile-likelihood intervals and Benjamini-Hochberg "
             "correction over genes and groups."
         )
     if "group_scores" in tables:
         yield (
             f"Activities and shifts were compared between groups by linear regression"
-            f"{_adjusted(tables, 'group_scores')}, allowing for unequal variances."
+            f"{_adjusted(tables['group_scores'])}, allowing for unequal variances."
         )
     if "survival" in tables:
         time, status = settings["survival"]
         yield (
             f"Outcome ({time}, {status}) was related to each gene by a Cox model with Efron's handling of ties"
-            f"{_adjusted(tables, 'survival')}, with likelihood ratio tests, Wald intervals and "
+            f"{_adjusted(tables['survival'])}, with likelihood ratio tests, Wald intervals and "
             f"Benjamini-Hochberg correction over {len(tables['survival']):,} genes. Survival curves are Kaplan-Meier "
             "estimates."
         )
@@ -52,6 +54,6 @@ def methods(tables: Tables, settings: Mapping[str, Any]) -> Iterator[str]:
         yield f"A tumour was altered in each of {sets} if any member gene was, and these were tested as genes were."
 
 
-def _adjusted(tables: Tables, name: str) -> str:
-    terms = dict.fromkeys(term for terms in tables[name].adjusted_for.unique() for term in terms.split(", ") if term)
+def _adjusted(table: pd.DataFrame) -> str:
+    terms = dict.fromkeys(term for terms in table.adjusted_for.unique() for term in terms.split(", ") if term)
     return f", adjusted for {', '.join(terms)}" if terms else ""

@@ -1,0 +1,1 @@
+"""The tests and estimates, on plain arrays. They know nothing of genes or tables."""
