@@ -1,20 +1,24 @@
 import io
 import subprocess
 import sys
-from itertools import combinations
+from itertools import combinations, product
 from xml.etree import ElementTree
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.backends.backend_pdf import RendererPdf
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import focalshift
 from focalshift import FocalshiftError, plot
-from focalshift.plot.drawing import spread
 from focalshift.plot.figures.tracks import categories
+from focalshift.plot.labels import ABOVE, ALONG, Label, spread
+from focalshift.plot.style import styled
 from focalshift.report.figures import wanted
 from focalshift.shift.tables import from_rows
 
@@ -39,15 +43,15 @@ def texts_of(svg):
 
 def collisions(figure, monkeypatch, within=None):
     """Pairs of drawn labels that overlap, and labels that leave the figure."""
-    drawn, draw = [], Text.draw
+    drawn = []
 
     def record(text, renderer):
         if text.get_visible() and text.get_text().strip():
             drawn.append((text.get_text(), text.get_window_extent(renderer).padded(-0.5)))
-        draw(text, renderer)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Text, "draw", record)
+        for kind in Text, Label:
+            patch.setattr(kind, "draw", record)
         figure.savefig(io.BytesIO(), format="raw", dpi=figure.dpi)
     outside = [
         name for name, box in drawn if not all((within or figure.bbox).contains(*corner) for corner in box.get_points())
@@ -90,6 +94,22 @@ def test_spread_keeps_labels_in_order_apart_and_inside(seed):
     placed, half = spread(wished, sizes)[order], sizes[order] / 2
     edges = np.concatenate([[0], np.column_stack([placed - half, placed + half]).ravel(), [1]])
     assert (np.diff(edges) > -1e-12).all()
+
+
+@pytest.mark.parametrize("kind", ["svg", "pdf", "png"])
+def test_a_label_is_where_matplotlib_would_put_it(kind, monkeypatch):
+    places = []
+    for renderer in RendererSVG, RendererPdf, RendererAgg:
+        monkeypatch.setattr(renderer, "draw_text", lambda _, __, x, y, *more, **named: places.append((x, y)))
+    with styled():
+        figure = Figure()
+        for ha, va, rotation in product(ALONG, ABOVE, [0, 90]):
+            look = {"ha": ha, "va": va, "rotation": rotation, "rotation_mode": "anchor", "clip_on": False}
+            for text in Text, Label:
+                figure.add_artist(text(0.4, 0.3, "FAT1 gain", **look))
+        figure.savefig(io.BytesIO(), format=kind, dpi=72)
+    assert len(places) == 60
+    assert np.array(places[::2]) == pytest.approx(np.array(places[1::2]), abs=2 if kind == "png" else 0.3)
 
 
 def test_spread_leaves_alone_what_is_apart():

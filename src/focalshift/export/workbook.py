@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,8 @@ def _tables(results: Results) -> Iterator[tuple[str, str, pd.DataFrame, str]]:
         scores = results.mutcomfocal.sort_values("all", ascending=False, kind="stable")
         yield "mutcomfocal", "mutcomfocal", scores, "genes, by the paper's score"
     if findings.has_calls(results):
-        yield "alterations", "alterations", results.alterations.query("call == 'driver'"), "alterations called drivers"
+        rows = results.alterations[results.alterations.call == "driver"]
+        yield "alterations", "alterations", rows, "alterations called drivers"
     elif "drivers" in tables:
         rows = results.alterations[results.alterations.gene.isin(findings.called_genes(results).gene)]
         yield "alterations", "alterations", rows, "alterations of the leading genes"
@@ -80,12 +82,12 @@ def _fill(book: xlsxwriter.Workbook, name: str, table: pd.DataFrame) -> None:
         longest = max(map(len, map(str, values.tolist())), default=8) if textual else 8
         sheet.set_column(column, column, min(max(longest, len(title) + 2) + 2, 60), text if textual else None)
         _write_text(sheet, 0, column, title, heading)
-        for row, value in enumerate(values.tolist(), 1):
+        for row, value in compress(enumerate(values.tolist(), 1), values.notna().tolist()):
             if isinstance(value, str):
                 _write_text(sheet, row, column, value, text)
             elif isinstance(value, bool):
                 sheet.write_boolean(row, column, value)
-            elif not pd.isna(value) and math.isfinite(value):
+            elif math.isfinite(value):
                 sheet.write_number(row, column, value)
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, len(table), table.shape[1] - 1)

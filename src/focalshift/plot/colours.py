@@ -22,9 +22,9 @@ ONCOPRINT = STATES | {"undecided": "#dfc27d", "passenger": GREY}
 CATEGORIES = ["#332288", "#ddcc77", "#44aa99", "#882255", "#88ccee", "#999933", "#cc6677", "#117733"]
 DOMAINS = ["#99ddff", "#eedd88", "#ffaabb", "#bbcc33", "#77aadd", "#ee8866"]
 RAMP = ["#003f66", LOSS, PALE_LOSS, "#f7f7f7", PALE_GAIN, GAIN, "#7d3400"]
+_DIVERGING = LinearSegmentedColormap.from_list("loss to gain", RAMP, 65).with_extremes(bad=GREY)
 
 
 def diverging(reach: float) -> ScalarMappable:
     """Blue at -reach, through white, to orange at +reach. What is missing is grey."""
-    ramp = LinearSegmentedColormap.from_list("loss to gain", RAMP, 65).with_extremes(bad=GREY)
-    return ScalarMappable(Normalize(-reach, reach), ramp)
+    return ScalarMappable(Normalize(-reach, reach), _DIVERGING)

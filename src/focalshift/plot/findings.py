@@ -107,7 +107,11 @@ def driven_genes(results: Results) -> list[tuple[str, str]]:
     """Each tumour and gene with an alteration that is called a driver."""
     if not has_calls(results):
         return []
-    rows = results.alterations[["sample", "gene"]][results.alterations.call == "driver"]
+    return altered_genes(results.alterations[["sample", "gene"]][results.alterations.call == "driver"])
+
+
+def altered_genes(rows: pd.DataFrame) -> list[tuple[str, str]]:
+    """Each tumour and gene of these alterations, once."""
     return list(dict.fromkeys(zip(rows["sample"].tolist(), rows.gene.tolist(), strict=True)))
 
 
@@ -159,7 +163,7 @@ def locus_of(results: Results, gene: str) -> pd.Series:
     return genes.loc[gene if gene in genes.index else resolve_genes([gene], genes.index)[0]]
 
 
-def among(names: pd.Series, wanted: Any) -> np.ndarray:
+def among(names: pd.Series | pd.Index, wanted: Any) -> np.ndarray:
     """As `isin`, which on Arrow's strings is slow for thousands of names."""
     return np.asarray(pc.is_in(pa.array(names, pa.large_string()), pa.array(wanted, pa.large_string())))
 
@@ -262,14 +266,6 @@ def assayed(results: Results, assay: Assay, names: Any, tumours: pd.Index) -> np
 def n_assayed(results: Results, assay: Assay, names: Any) -> pd.Series:
     genes, bears = _genes_of(results, assay, names)
     return pd.Series(results.coverage.n_assayed(assay, genes).to_numpy() * bears, names)
-
-
-def frequencies(results: Results, names: Any) -> pd.DataFrame:
-    """Genes and open peaks by assays: the share that is altered of the tumours assayed, or NaN if none was."""
-    rows, done = alterations_of(results, names), assays(results)
-    altered = {assay: rows[rows.assay == assay].groupby("gene")["sample"].nunique() for assay in done}
-    totals = pd.DataFrame({assay: n_assayed(results, assay, names) for assay in done})
-    return pd.DataFrame(altered).reindex(totals.index).fillna(0) / totals.where(totals > 0)
 
 
 def with_variants(results: Results, mutations: pd.DataFrame, columns: list[str]) -> pd.DataFrame:

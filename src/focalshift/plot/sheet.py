@@ -8,13 +8,14 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure, SubFigure
-from matplotlib.legend import Legend
-from matplotlib.patches import Patch
+from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 from matplotlib.transforms import Transform
 
 from focalshift.errors import FocalshiftError
 from focalshift.plot.colours import GAIN, MUTED
+from focalshift.plot.drawing import bare
+from focalshift.plot.labels import write
 from focalshift.plot.style import FAMILY, SMALL, TICK_LOOK, TICKS, styled, text_width, wrapped
 from focalshift.plot.wording import printable
 from focalshift.results.results import Results
@@ -25,8 +26,7 @@ Key = Mapping[str, str | dict[str, Any]]
 # A journal's two columns and one: 183 and 89 mm.
 WIDE, NARROW = 7.2, 3.5
 MARGIN, NOTE_LINE, KEY_LINE = 0.08, 0.11, 0.135
-# Beside each label of a key: its patch and the gaps.
-KEY_PATCH = 0.24
+SWATCH = 0.08
 LETTER = 0.14
 UNDATED: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None, "Creator": None}}
 
@@ -54,30 +54,20 @@ class Sheet:
         """The panel that these margins leave."""
         return self.panel(left, top, self.width - left - right, self.height - top - bottom, **properties)
 
-    def write(self, left: float, top: float, text: str, **properties: Any) -> Text:
-        properties.setdefault("va", "top")
-        return self._host.text(*self._fractions(left, top), text, transform=self._corners, **properties)
+    def write(self, left: float, top: float, text: str, **look: Any) -> Text:
+        return write(self._host, *self._fractions(left, top), text, transform=self._corners, **{"va": "top"} | look)
 
     def key(self, left: float, top: float, entries: Key, columns: int = 0) -> None:
         """A legend of colours, or of patches' properties; in as few rows as fit, unless `columns` says otherwise."""
-        looks = [{"facecolor": look} if isinstance(look, str) else look for look in entries.values()]
-        legend = Legend(
-            self._host,
-            [Patch(**look) for look in looks],
-            list(entries),
-            loc="upper left",
-            bbox_to_anchor=self._fractions(left, top),
-            bbox_transform=self._corners,
-            ncols=columns or -(-len(entries) // key_rows(entries, self.width - left)) or 1,
-            borderpad=0,
-            borderaxespad=0,
-            handlelength=0.9,
-            handleheight=0.9,
-            handletextpad=0.45,
-            columnspacing=1.3,
-            labelspacing=0.4,
-        )
-        self._host.add_artist(legend).set(clip_on=False, in_layout=False)
+        rows = -(-len(entries) // columns) if columns else key_rows(entries, self.width - left)
+        for column in _key_columns(entries, rows):
+            for row, name in enumerate(column):
+                look, y = entries[name], top + KEY_LINE * row + SWATCH
+                patch = Rectangle(self._fractions(left, y), SWATCH / self.width, SWATCH / self._whole_height)
+                patch.set(transform=self._corners, clip_on=False, in_layout=False)
+                self._host.add_artist(patch).set(**{"facecolor": look} if isinstance(look, str) else look)
+                self.write(left + 1.5 * SWATCH, y - SWATCH / 2, name, va="center_baseline", size=TICKS)
+            left += _column_width(column)
 
     def colour_bar(self, left: float, top: float, colours: ScalarMappable, label: str, ticks: dict[float, str]) -> None:
         axes = self.panel(left, top, 0.9, 0.07)
@@ -85,7 +75,7 @@ class Sheet:
         steps = [low + (high - low) * step / 63 for step in range(64)]
         axes.imshow([steps], cmap=colours.cmap, vmin=low, vmax=high, extent=(low, high, 0, 1), aspect="auto")
         axes.set_xticks(list(ticks), list(ticks.values()), size=SMALL)
-        axes.set_yticks([])
+        bare(axes, "bottom")
         axes.spines[:].set_visible(False)
         self.write(left + 0.45, top - 0.03, label, ha="center", va="bottom", size=SMALL)
 
@@ -164,15 +154,18 @@ def width_of(place: Place, wished: float) -> float:
 
 
 def key_rows(entries: Key, room: float) -> int:
-    """The fewest rows in which a key fits. It is filled column by column."""
-    widths = [text_width([label], TICKS, "normal") + KEY_PATCH for label in entries]
-    for rows in range(1, len(widths)):
-        columns = -(-len(widths) // rows)
-        each, longer = divmod(len(widths), columns)
-        starts = [at * each + min(at, longer) for at in range(columns + 1)]
-        if sum(max(widths[starts[at] : starts[at + 1]]) for at in range(columns)) <= room:
-            return rows
-    return max(len(widths), 1)
+    """The fewest rows in which a key fits."""
+    fitting = (rows for rows in range(1, len(entries)) if sum(map(_column_width, _key_columns(entries, rows))) <= room)
+    return next(fitting, max(len(entries), 1))
+
+
+def _key_columns(entries: Key, rows: int) -> list[list[str]]:
+    names = list(entries)
+    return [names[start : start + rows] for start in range(0, len(names), rows)]
+
+
+def _column_width(names: list[str]) -> float:
+    return text_width(names, TICKS, "normal") + 3 * SWATCH
 
 
 def new_sheet(

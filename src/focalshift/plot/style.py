@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import matplotlib as mpl
@@ -37,13 +37,12 @@ STYLE = {
     "axes.labelpad": 3,
     # Otherwise each panel measures all its ticks to place a title that it does not have.
     "axes.titley": 1.0,
-    "legend.frameon": False,
     "lines.linewidth": 0.8,
     "hatch.linewidth": 0.3,
     **dict.fromkeys(["text.color", "axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"], INK),
     **dict.fromkeys(["axes.linewidth", "xtick.major.width", "ytick.major.width", "patch.linewidth"], 0.5),
     **dict.fromkeys(["xtick.major.size", "ytick.major.size", "xtick.major.pad", "ytick.major.pad"], 2),
-    **dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], TICKS),
+    **dict.fromkeys(["xtick.labelsize", "ytick.labelsize"], TICKS),
 }
 
 
@@ -67,9 +66,14 @@ def text_width(texts: Iterable[str], size: float = FONT, weight: str = "bold") -
 @cache
 def _advance(char: str, weight: str) -> float:
     """In ems. It is measured between two others, since a space has no extent of its own."""
-    font = FontProperties(family=FAMILY, size=100, weight=weight)
-    among, without = (text_to_path.get_text_width_height_descent(text, font, False)[0] for text in (f"|{char}|", "||"))
-    return (among - without) / 100
+    return ems(f"|{char}|", weight) - ems("||", weight)
+
+
+@lru_cache(4096)
+def ems(text: str, weight: Any, style: Any = "normal") -> float:
+    """The width of a text, with its kerning."""
+    font = FontProperties(family=FAMILY, size=100, weight=weight, style=style)
+    return text_to_path.get_text_width_height_descent(text, font, False)[0] / 100
 
 
 def wrapped(text: str, width: float, size: float) -> list[str]:

@@ -41,7 +41,8 @@ def _whole_genes(chosen: np.ndarray, rank: np.ndarray, most: int) -> np.ndarray:
 
 
 def _taken(rows: pd.DataFrame, chosen: np.ndarray) -> pd.DataFrame:
-    return findings.with_states(rows.take(chosen))
+    """`chosen` ascends. A mask picks from Arrow's chunks where they lie, while `take` first copies them into one."""
+    return findings.with_states(rows[np.bincount(chosen, minlength=len(rows)) > 0])
 
 
 def _variants(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
@@ -60,5 +61,7 @@ def _runs(rows: pd.DataFrame, chosen: np.ndarray, place: np.ndarray) -> tuple[np
     chosen = chosen[np.lexsort([place[chosen], rows.row.to_numpy()[chosen]])]
     opens = np.diff(place[chosen], prepend=-2) != 1
     for name in rows.columns.intersection(["row", "kind", "extent", "call", "driver_probability", "basis", "peak"]):
-        opens |= np.diff(pd.factorize(rows[name])[0][chosen], prepend=-2) != 0
-    return chosen[opens], chosen[np.roll(opens, -1)]
+        values = rows[name].to_numpy() if name == "row" else pd.factorize(rows[name])[0]
+        opens |= np.diff(values[chosen], prepend=-2) != 0
+    order = np.argsort(chosen[opens])
+    return chosen[opens][order], chosen[np.roll(opens, -1)][order]

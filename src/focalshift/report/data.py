@@ -43,7 +43,7 @@ def page_data(results: Results) -> bytes:
     tables = {"genes": genes, **_driver_tables(results), **_shift_tables(results)}
     tables |= {name: results.tables[name].head(MOST_ASSOCIATIONS) for name in ASSOCIATIONS if name in results.tables}
     if len(drawn := _drawn(results)):
-        tables["lesions"] = results.lesions[results.lesions["sample"].isin(drawn)]
+        tables["lesions"] = results.lesions[findings.among(results.lesions["sample"], drawn)]
     cut = {name: len(whole) for name, whole in results.tables.items() if len(whole) > len(tables.get(name, whole))}
     if "alterations" in results.tables:
         ranked = [tables[name].gene for name in ("drivers", "events", "genes") if name in tables]
@@ -51,7 +51,7 @@ def page_data(results: Results) -> bytes:
         tables |= alteration_tables(results, pd.Index(order.unique()))
     own = findings.settings_of(results, "drivers").get("known_genes")
     known = results.drivers.gene[results.drivers.known] if own else reference.established().index
-    tables["genes"] = tables["genes"].assign(known=genes.gene.isin(known))
+    tables["genes"] = tables["genes"].assign(known=findings.among(genes.gene, known))
     tables["patients"] = _patients(results, drawn)
     data: dict[str, Any] = {
         "paper": {name: results.model(name) == "paper" for name in ("drivers", "shift") if name in results.tables},
@@ -143,8 +143,8 @@ def _patients(results: Results, drawn: pd.Index) -> pd.DataFrame:
     samples = results.cohort_samples.set_index("sample")
     patients = samples.filter(["flag", "sample_id", "patient_id", *PANEL_COLUMNS.values()]).assign(
         expression=samples.has_expression,
-        drawn=samples.index.isin(drawn),
-        **{assay: samples.index.isin(results.coverage.tumours(assay)) for assay in PANEL_COLUMNS},
+        drawn=findings.among(samples.index, drawn),
+        **{assay: findings.among(samples.index, results.coverage.tumours(assay)) for assay in PANEL_COLUMNS},
     )
     if "alterations" in results.tables:
         tumours, mutated = results.alterations["sample"], results.alterations.kind == MUTATION
@@ -164,13 +164,12 @@ def _patients(results: Results, drawn: pd.Index) -> pd.DataFrame:
 def _leading_genes(results: Results) -> pd.Series:
     """By tumour, the genes of its drivers. Without calls, the called genes and open peaks that are altered in it."""
     if findings.has_calls(results):
-        names, rows = findings.commonest_drivers(results), results.alterations[results.alterations.call == "driver"]
+        names, altered = findings.commonest_drivers(results), findings.driven_genes(results)
     else:
         names = [*findings.called_genes(results).gene, *findings.open_peaks(results)["name"]]
-        rows = findings.alterations_of(results, names)
-    rows = rows.iloc[np.argsort(pd.Index(names).unique().get_indexer(rows.gene), kind="stable")]
-    genes = defaultdict(list)
-    for sample, gene in dict.fromkeys(zip(rows["sample"].tolist(), rows.gene.tolist(), strict=True)):
+        altered = findings.altered_genes(findings.alterations_of(results, names))
+    place, genes = {name: at for at, name in enumerate(names)}, defaultdict(list)
+    for sample, gene in sorted(altered, key=lambda pair: place[pair[1]]):
         genes[sample].append(gene)
     return pd.Series({sample: ",".join(own) for sample, own in genes.items()}, dtype=str)
 

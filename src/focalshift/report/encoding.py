@@ -1,6 +1,7 @@
 """Tables as the page reads them: a line of JSON and then arrays of integers, compressed."""
 
 import gzip
+import io
 import json
 from typing import Any
 
@@ -36,13 +37,11 @@ def table(rows: pd.DataFrame, digits: int = DIGITS) -> dict[str, Any]:
 
 def packed(data: dict[str, Any]) -> bytes:
     """In the JSON, an array is the place of its first byte, its length, and the bytes of each integer."""
-    arrays = bytearray()
+    arrays = io.BytesIO()
 
     def located(codes: np.ndarray) -> list[int]:
-        arrays.extend(bytes(-len(arrays) % codes.itemsize))
-        start = len(arrays)
-        arrays.extend(codes.tobytes())
-        return [start, len(codes), codes.itemsize]
+        arrays.write(bytes(-arrays.tell() % codes.itemsize) + codes.tobytes())
+        return [arrays.tell() - codes.nbytes, len(codes), codes.itemsize]
 
     text = json.dumps(data, separators=(",", ":"), allow_nan=False, default=located)
-    return gzip.compress(f"{text}\n".encode() + arrays, COMPRESSION, mtime=0)
+    return gzip.compress(f"{text}\n".encode() + arrays.getbuffer(), COMPRESSION, mtime=0)

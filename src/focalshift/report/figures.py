@@ -11,6 +11,7 @@ from focalshift import plot
 from focalshift.plot import findings
 from focalshift.plot.sheet import Sheet
 from focalshift.plot.style import styled
+from focalshift.report.evidence import LIKELY
 from focalshift.results.results import Results
 
 OF_THE_COHORT = (
@@ -62,20 +63,19 @@ class Saved:
 
 def wanted(results: Results) -> list[Wanted]:
     """The page draws every gene's charts and saves them on request, so only the first gene's are files."""
-    events, mutated, peaked = [], findings.commonest_drivers(results) if findings.has_calls(results) else [], []
+    events, peaked = [], []
+    mutated = [] if findings.has(results, "drivers") else findings.commonest_drivers(results)
     if findings.has(results, "shift"):
         shift = results.shift.dropna(subset="m_sep")
         called = shift[shift.get("call_pathway", shift.call).isin(["gain", "loss"])]
         events = [*called.event, *shift.event[:1]]
-        mutated += list(called.gene[called.gene.isin(results.cohort_genes.gene)])
+        mutated += list(called.gene[findings.among(called.gene, results.cohort_genes.gene)])
     if findings.has(results, "drivers"):
         genes = findings.leading(results, 5, CANDIDATES)
         mutated = peaked = list(genes.gene)
         if results.model("drivers") == "default":
-            mutated, peaked = (
-                list(genes.gene[genes.mutation_probability >= 0.5]),
-                list(findings.shown_peaks(results).leader),
-            )
+            mutated = list(genes.gene[genes.mutation_probability >= LIKELY])
+            peaked = list(findings.shown_peaks(results).leader)
     placed = findings.has(results, "cohort_mutations") and results.cohort_mutations.residue.notna().any()
     outcomes = ["survival"] * findings.has(results, "survival")
     columns = results.groups.column.unique() if findings.has(results, "groups") else []

@@ -54,7 +54,7 @@ def without_shift(results: Results) -> str:
     expressed = results.cohort_samples["sample"][results.cohort_samples.has_expression]
     if expressed.empty:
         why = "no expression was given. Give it to focalshift run with --expression"
-    elif not any(expressed.isin(tumours).any() for tumours in findings.assays(results).values()):
+    elif not any(findings.among(expressed, tumours).any() for tumours in findings.assays(results).values()):
         why = "no tumour has both expression and alterations. Inputs shows how the names were matched"
     else:
         why = "no event was put to it. focalshift shift --genes tests the genes that you name"

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import matplotlib.backends.backend_pdf  # Loaded once, and not in each fork.
+import matplotlib.backends.backend_svg  # noqa: F401
 
 from focalshift.execution.settings import allocated_cpus
 from focalshift.export.write import write_exports

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import leaves_list, linkage
 
 from focalshift.errors import FocalshiftError, did_you_mean
 from focalshift.plot import colours, findings
 from focalshift.plot.colours import GREY, MUTED
-from focalshift.plot.drawing import bare, name_rows
+from focalshift.plot.drawing import bare
+from focalshift.plot.labels import name_columns, name_rows
 from focalshift.plot.sheet import WIDE, Place, Sheet, new_sheet, width_of
 from focalshift.plot.style import SMALL, styled, text_width
 from focalshift.plot.wording import count, short
@@ -47,8 +47,7 @@ def activity_heatmap(
     axes.imshow(levels, cmap=scale.cmap, vmin=-reach, vmax=reach, aspect="auto")
     bare(axes)
     name_rows(axes, names, size=SMALL)
-    for x, label in enumerate(labels):
-        axes.text(x, len(levels) - 0.2, label, size=SMALL, rotation=90, ha="right", va="center", rotation_mode="anchor")
+    name_columns(axes, labels, size=SMALL)
     shown = count(total, "tumour") if total <= MOST_TUMOURS else f"{MOST_TUMOURS:,} of {total:,} tumours, evenly spaced"
     sheet.write(left, 0.54, shown, size=SMALL, color=MUTED)
     ticks = {-reach: f"≤\N{MINUS SIGN}{reach:g}", 0: "0", reach: f"≥{reach:g}"}
@@ -75,4 +74,6 @@ def _arranged(levels: pd.DataFrame) -> pd.DataFrame:
 
 
 def _order(rows: np.ndarray) -> np.ndarray:
+    from scipy.cluster.hierarchy import leaves_list, linkage
+
     return leaves_list(linkage(rows, "ward")) if len(rows) > 2 and rows.shape[1] else np.arange(len(rows))

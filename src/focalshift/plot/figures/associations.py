@@ -12,15 +12,17 @@ from focalshift.associations.stats.kaplan_meier import kaplan_meier
 from focalshift.drivers.settings import SIGNIFICANT
 from focalshift.errors import FocalshiftError, did_you_mean
 from focalshift.plot.colours import BAND, GAIN, GREY, INK, LOSS, MUTED, diverging
+from focalshift.plot.drawing import bare, boxes
 from focalshift.plot.findings import NothingToDrawError, has, settings_of
+from focalshift.plot.labels import name_columns, name_rows, side_column
 from focalshift.plot.sheet import NARROW, Place, Sheet, new_sheet
-from focalshift.plot.style import SMALL, styled
+from focalshift.plot.style import SMALL, TICKS, styled, text_width
 from focalshift.plot.wording import chance, percent, short, stated
 from focalshift.results.results import Results
 
 AS_GENES = {"pathway": "gene", "pathway_a": "gene_a", "pathway_b": "gene_b"}
 NEEDS = {"pairs": "two drivers in enough tumours", "groups": "--by", "survival": "--survival"}
-STRONGEST, ROW, LETTER = 4, 0.14, 0.062
+STRONGEST, ROW = 4, 0.14
 
 
 @styled()
@@ -44,24 +46,24 @@ def pair_matrix(
         "Pairs altered together (orange) or apart (blue) more than the tumours' burden explains. "
         f"A dot marks q < {SIGNIFICANT}; grey pairs were not tested."
     )
-    margin = 0.2 + LETTER * max(len(short(name)) for name in names)
+    margin = 0.2 + text_width(map(short, names), TICKS)
     sheet = new_sheet(results, NARROW, NARROW + 0.15, "Exclusivity and co-occurrence", caption, ax)
-    axes = sheet.within(margin, 0.35 if n > 3 else 0.8, 0.1, margin, xlim=(0, n), ylim=(n, 0))
+    axes = sheet.within(margin, 0.35 if n > 3 else 0.8, 0.1, margin, xlim=(-0.5, n - 0.5), ylim=(n - 0.5, -0.5))
     values, colours = np.full((n, n), np.nan), diverging(STRONGEST * 1.3)
     values[row, column] = strength
-    faces = colours.to_rgba(values)
-    faces[np.triu_indices(n, 1)] = 0
-    edges = np.ones((n * n, 4)) * faces[..., 3].reshape(-1, 1)
-    axes.pcolormesh(faces, edgecolors=edges, linewidth=0.5)
+    y, x = np.tril_indices(n)
+    shades, shade = np.unique(colours.to_rgba(values[y, x]), axis=0, return_inverse=True)
+    for at, face in enumerate(shades):
+        own_x, own_y = x[shade.ravel() == at], y[shade.ravel() == at]
+        boxes(axes, own_x - 0.5, own_x + 0.5, own_y - 0.5, own_y + 0.5, face, edgecolor="white", linewidth=0.5)
     for dark, colour in ((True, "white"), (False, INK)):
         marked = ((pairs.q_value < SIGNIFICANT) & ((strength.abs() > 2.5) == dark)).to_numpy()
-        axes.scatter(column[marked] + 0.5, row[marked] + 0.5, s=5, c=colour, linewidths=0)
-    size = min(6.5, 60 * min(sheet.width - margin, sheet.height - margin - 0.3) / n)
+        axes.scatter(column[marked], row[marked], s=5, c=colour, linewidths=0)
+    size = min(TICKS, 60 * min(sheet.width - margin, sheet.height - margin - 0.3) / n)
     style: dict[str, Any] = {"size": size, "style": "normal" if pathways else "italic"}
-    axes.set_xticks(np.arange(n) + 0.5, map(short, names[:-1]), rotation=90, **style)
-    axes.set_yticks(np.arange(n) + 0.5, map(short, names[1:]), **style)
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
+    bare(axes)
+    name_rows(axes, map(short, names[1:]), **style)
+    name_columns(axes, map(short, names[:-1]), **style)
     ticks = {-STRONGEST: f"{10**-STRONGEST:g}", 0.0: "1", STRONGEST: f"{10**-STRONGEST:g}"}
     sheet.colour_bar(sheet.width - 1.15, 0.5, colours, "exclusive     q     together", ticks)
     return sheet
@@ -104,8 +106,8 @@ def forest_plot(
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if limits[1] / limits[0] < 40 else (1,), numticks=6))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.xaxis.set_minor_locator(NullLocator())
-    _column(axes, 46, heading, rows.counts)
-    _column(axes, 81, "q", rows.q_value.map(chance))
+    side_column(axes, 0.64, heading, rows.counts)
+    side_column(axes, 1.12, "q", rows.q_value.map(chance))
     return sheet
 
 
@@ -158,12 +160,12 @@ def pathway_frequencies(results: Results, *, most: int = 20, ax: Place = None) -
     caption = "The share of assayed tumours with an alteration in each pathway, with 95% intervals."
     sheet = new_sheet(results, NARROW, 0.9 + ROW * max(len(rows), 3), "Altered pathways", caption, ax)
     axes, y = _rows(sheet, rows.pathway, 1.35, italic=False), np.arange(len(rows))
-    axes.barh(y, rows.frequency, 0.65, color=GREY)
+    boxes(axes, np.zeros(len(y)), rows.frequency, y - 0.325, y + 0.325, GREY)
     axes.hlines(y, rows.frequency_low, rows.frequency_high, INK, linewidth=0.6)
     axes.set(xlim=(0, 1), xlabel="Tumours altered")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    _column(axes, 42, "Tumours", rows.n_altered.astype(str) + "/" + rows.n_assayed.astype(str))
-    _column(axes, 89, "Genes assayed", rows.n_genes_assayed.astype(str) + "/" + rows.n_genes.astype(str))
+    side_column(axes, 0.58, "Tumours", rows.n_altered.astype(str) + "/" + rows.n_assayed.astype(str))
+    side_column(axes, 1.24, "Genes assayed", rows.n_genes_assayed.astype(str) + "/" + rows.n_genes.astype(str))
     return sheet
 
 
@@ -187,18 +189,9 @@ def _among(name: str, tested: pd.Series | pd.Index) -> str:
 def _rows(sheet: Sheet, names: pd.Series, right: float, *, italic: bool) -> Axes:
     """A panel with a banded row for each name, and room for columns of text on its right."""
     labels = [short(name, 18) for name in names]
-    axes = sheet.within(0.2 + LETTER * max(map(len, labels)), 0.48, right, 0.42, ylim=(len(names) - 0.5, -0.5))
-    axes.set_yticks(range(len(names)), labels, style="italic" if italic else "normal")
-    axes.tick_params(axis="y", length=0)
-    axes.spines["left"].set_visible(False)
-    for row in range(0, len(names), 2):
-        axes.axhspan(row - 0.5, row + 0.5, color=BAND, linewidth=0, zorder=0)
+    axes = sheet.within(0.2 + text_width(labels, TICKS), 0.48, right, 0.42, ylim=(len(names) - 0.5, -0.5))
+    bare(axes, "bottom")
+    name_rows(axes, labels, size=TICKS, style="italic" if italic else "normal")
+    banded = np.arange(0, len(names), 2)
+    boxes(axes, 0, 1, banded - 0.5, banded + 0.5, BAND, transform=axes.get_yaxis_transform(), zorder=0)
     return axes
-
-
-def _column(axes: Axes, points: float, heading: str, texts: pd.Series) -> None:
-    """Text that ends this many points to the right of the panel."""
-    look: dict[str, Any] = {"textcoords": "offset points", "ha": "right", "size": SMALL}
-    axes.annotate(heading, (1, 1), (points, 2), xycoords="axes fraction", color=MUTED, **look)
-    for row, text in enumerate(texts):
-        axes.annotate(text, (1, row), (points, 0), xycoords=("axes fraction", "data"), va="center", **look)

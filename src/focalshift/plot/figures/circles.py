@@ -16,6 +16,7 @@ from focalshift.plot import colours, findings
 from focalshift.plot.colours import INK, MUTED, PALE
 from focalshift.plot.drawing import bare, inches
 from focalshift.plot.figures.shift import by_pathway, compared_tumours, headline, unsettled
+from focalshift.plot.labels import write
 from focalshift.plot.sheet import MARGIN, WIDE, Place, Sheet, new_sheet
 from focalshift.plot.style import FONT, styled, text_width
 from focalshift.plot.wording import count, short, signed, stated
@@ -40,7 +41,7 @@ def circle_map(results: Results, gene: str, *, ax: Place = None) -> Sheet:
     if levels.empty:
         raise findings.NothingToDrawError(f"the neighbours' levels for {event.event}: run score_shift with it in genes")
     tumours = compared_tumours(results, event).set_index("sample")
-    tumours = tumours[tumours.index.isin(levels["sample"].unique())]
+    tumours = tumours[findings.among(tumours.index, levels["sample"])]
     tumours = tumours.sort_values(["altered", "shift"], ascending=[False, True], kind="stable")
     own = levels[levels.side == "gene"].set_index("sample").expression.reindex(tumours.index)
     rings = {"Expression": own} if own.notna().any() else {}
@@ -76,17 +77,23 @@ def circle_map(results: Results, gene: str, *, ax: Place = None) -> Sheet:
 def _side(axes: Axes, side: str, neighbours: pd.DataFrame, levels: pd.DataFrame, tumours: pd.DataFrame) -> None:
     _, y, away = SIDES[side]
     if neighbours.empty:
-        axes.text(CENTRE[0], y, f"No measured {side}", ha="center", va="center", color=MUTED)
+        write(axes, CENTRE[0], y, f"No measured {side}", ha="center", va="center", color=MUTED)
     else:
-        axes.text(
-            axes.get_xlim()[0] + 0.15, y - 0.62 * away, f"{side.capitalize()}s", va="center", size=6.5, weight="bold"
+        write(
+            axes,
+            axes.get_xlim()[0] + 0.15,
+            y - 0.62 * away,
+            f"{side.capitalize()}s",
+            va="center",
+            size=6.5,
+            weight="bold",
         )
-    of_each = levels.groupby("neighbour")
+    of_each = levels.drop_duplicates(["neighbour", "sample"]).set_index("sample").groupby("neighbour")
     spacing = SPACING * (1.3 if side == "regulator" else 1)
     for place, row in enumerate(neighbours.itertuples()):
         centre = np.array([CENTRE[0] + spacing * (place - (len(neighbours) - 1) / 2), y])
-        own = of_each.get_group(row.neighbour).drop_duplicates("sample").set_index("sample")
-        _node(axes, centre, SMALL_RADIUS, tumours.altered, [own[ring].reindex(tumours.index) for ring in RINGS])
+        own = of_each.get_group(row.neighbour).reindex(tumours.index)
+        _node(axes, centre, SMALL_RADIUS, tumours.altered, [own[ring] for ring in RINGS])
         edge = centre + np.array([0, away * (SMALL_RADIUS + 0.09)])
         _name(axes, edge, row.neighbour, spacing - 0.04, FONT, va="center", style="italic")
         if row.via and _zoom(axes) > 0.9:
@@ -111,7 +118,7 @@ def _name(axes: Axes, place: np.ndarray, name: str, room: float, size: float, **
         ),
         2,
     )
-    axes.text(place[0], place[1], short(name, most), ha="center", size=size, **look)
+    write(axes, place[0], place[1], short(name, most), ha="center", size=size, **look)
 
 
 def _edge(axes: Axes, end: np.ndarray, side: str, sign: int) -> None:
@@ -137,12 +144,14 @@ def _polar(radius: float, rings: int) -> tuple[np.ndarray, np.ndarray, np.ndarra
 def _node(axes: Axes, centre: np.ndarray, radius: float, altered: pd.Series, rings: Sequence[pd.Series]) -> None:
     """The rings are an image: thousands of wedges would make the file slow to open, and show seams."""
     table = [np.where(altered.to_numpy()[:, None], to_rgba(INK), to_rgba(PALE))]
-    for values in rings:
-        reach = values.abs().quantile(0.98) if values.notna().any() else 1
-        table.append(colours.diverging(reach or 1).to_rgba(values.to_numpy(float)))
+    for values in (ring.to_numpy(float) for ring in rings):
+        known = np.abs(values[~np.isnan(values)])
+        reach = np.quantile(known, 0.98) if len(known) else 1
+        table.append(colours.diverging(reach or 1).to_rgba(values))
     bounds, ring, turn = _polar(radius, len(rings))
     spoke = (turn * len(altered)).astype(int).clip(max=len(altered) - 1)
-    pixels = (255 * np.array([*table, np.ones_like(table[0]) * [1, 1, 1, 0]])).astype(np.uint8)[ring, spoke]
+    shades = (255 * np.concatenate([*table, np.ones_like(table[0]) * [1, 1, 1, 0]])).astype(np.uint8)
+    pixels = shades.take(ring * len(altered) + spoke, axis=0)
     (left, top), (right, bottom) = centre - radius, centre + radius
     axes.imshow(pixels, extent=(left, right, bottom, top), aspect="auto")
     lines = [Circle(tuple(centre), radius * bound) for bound in bounds]

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from focalshift.drivers.settings import SIGNIFICANT
 from focalshift.plot import colours, findings
 from focalshift.plot.colours import GAIN, GREEN, GREY, INK, LOSS, MUTED
-from focalshift.plot.drawing import bare, call_out, name_rows
+from focalshift.plot.drawing import bare
+from focalshift.plot.labels import call_out, name_rows, write
 from focalshift.plot.sheet import NARROW, WIDE, Place, Sheet, new_sheet, width_of
 from focalshift.plot.style import SMALL, styled, text_width
 from focalshift.plot.wording import SMALLEST_SHOWN, chance, count, short, signed
@@ -77,7 +78,7 @@ def _quantiles(axes: Axes, p_values: pd.Series, total: int) -> None:
     axes.set(xlim=(0, 1.05 * x[0]), ylim=(0, 1.05 * max(x[0], y[0])))
     axes.locator_params(nbins=5)
     standing_out = p_values.index[:NAMED][y[:NAMED] > x[:NAMED] + 1]
-    call_out(axes, x, y, [{"s": short(name, 12)} for name in standing_out], "right")
+    call_out(axes, x, y, [{"text": short(name, 12)} for name in standing_out], "right")
 
 
 def _peer(results: Results, tool: str | None, among: pd.DataFrame) -> tuple[str, pd.DataFrame]:
@@ -159,9 +160,9 @@ def impact_comparison(results: Results, *, ax: Place = None) -> Sheet:
         x, y, known = columns.get_loc(pair.first), rows.get_loc(pair.second), pd.notna(pair.correlation)
         axes.bar(x, 0.94, 0.97, y - 0.47, color=scale.to_rgba(pair.correlation) if known else colours.PALE)
         text = f"{signed(pair.correlation) if known else 'too few'}\nn = {pair.n:,}"
-        axes.text(x, y, text, ha="center", va="center", color="white" if abs(pair.correlation) > 0.6 else INK)
+        write(axes, x, y, text, ha="center", va="center", color="white" if abs(pair.correlation) > 0.6 else INK)
     bare(axes)
     name_rows(axes, [IMPACT.get(name, name) for name in rows])
     for x, name in enumerate(columns):
-        axes.text(x, len(rows) - 0.35, IMPACT.get(name, name), ha="center", va="top")
+        write(axes, x, len(rows) - 0.35, IMPACT.get(name, name), ha="center", va="top")
     return sheet

@@ -1,17 +1,15 @@
 """The leading genes and their evidence."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from focalshift.drivers.settings import SIGNIFICANT
 from focalshift.plot import colours, findings
-from focalshift.plot.colours import MUTED
-from focalshift.plot.drawing import bare, boxes, inches, name_rows
+from focalshift.plot.drawing import bare, boxes
+from focalshift.plot.labels import name_rows, side_column
 from focalshift.plot.sheet import KEY_LINE, WIDE, Place, Sheet, key_rows, new_sheet, width_of
-from focalshift.plot.style import SMALL, styled, text_width
+from focalshift.plot.style import styled, text_width
 from focalshift.plot.wording import chance, count, short
 from focalshift.results.results import Results
 
@@ -64,13 +62,6 @@ def driver_ranking(results: Results, *, most: int = 30, ax: Place = None) -> She
         axes = rows(left + 0.45 + step * place, f"{HEADINGS[assay]}, %")
         _stack(axes, altered[altered.assay == assay], results.coverage.n_assayed(assay, genes.gene))
     return sheet
-
-
-def side_column(axes: Axes, at: float, heading: str, values: list[str]) -> None:
-    """Figures for each row, ending `at` inches right of the panel."""
-    name_rows(axes, values, at, size=SMALL)
-    look: dict[str, Any] = {"ha": "right", "va": "bottom", "size": SMALL, "color": MUTED}
-    axes.text(1 + at / inches(axes)[0], 1 + 0.02 / inches(axes)[1], heading, transform=axes.transAxes, **look)
 
 
 def significance(results: Results, genes: pd.DataFrame) -> str:

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from focalshift.columns import places_in
 from focalshift.drivers.settings import SIGNIFICANT
 from focalshift.errors import FocalshiftError
 from focalshift.plot import findings
 from focalshift.plot.colours import BAND, GAIN, GREEN, INK, KINDS, LOSS, MUTED, PALE_KINDS
-from focalshift.plot.drawing import ELBOW, bare, boxes, call_out, inches, unsigned_ticks
+from focalshift.plot.drawing import bare, boxes, inches, unsigned_ticks
+from focalshift.plot.labels import ELBOW, call_out, write
 from focalshift.plot.sheet import KEY_LINE, WIDE, Place, Sheet, new_sheet, size_of
 from focalshift.plot.style import SMALL, styled, text_width
 from focalshift.plot.wording import count, short
@@ -39,7 +41,7 @@ class Genome:
 
     def place(self, chrom: pd.Series, position: pd.Series) -> np.ndarray:
         """NaN on a chromosome that is not drawn."""
-        return self.starts.reindex(chrom).to_numpy() + position.to_numpy() / self.total
+        return np.append(self.starts, np.nan)[places_in(self.starts.index, chrom)] + position.to_numpy() / self.total
 
     def middles(self, rows: pd.DataFrame) -> np.ndarray:
         return self.place(rows.chrom, rows.start / 2 + rows.end / 2)
@@ -58,7 +60,7 @@ class Genome:
         for chrom, middle in ((self.starts + self.ends) / 2).items():
             half = (text_width([chrom], SMALL) / 2 + 0.02) / inches(axes)[0]
             if middle - half > free:
-                axes.text(middle, y, chrom, transform=axes.transAxes, ha="center", va="top", size=SMALL, color=MUTED)
+                write(axes, middle, y, chrom, transform=axes.transAxes, ha="center", va="top", size=SMALL, color=MUTED)
                 free = middle + half
 
 
@@ -73,7 +75,7 @@ def copy_number_peaks(results: Results, *, ax: Place = None) -> Sheet:
     labels = {
         kind: [_peak_label(peak, low) for peak in rows.head(LABELLED).itertuples()] for kind, rows in sides.items()
     }
-    margins = {kind: text_width([label["s"] for label in labels[kind]], SMALL) + ELBOW for kind in KINDS}
+    margins = {kind: text_width([label["text"] for label in labels[kind]], SMALL) + ELBOW for kind in KINDS}
     margins = {kind: margins[kind] + 0.12 if labels[kind] else 0 for kind in KINDS}
     heights = {kind: 0.88 * bool(labels[kind]) for kind in KINDS}
     note = "? The peak's target is uncertain, and this is its likeliest gene." * bool((peaks.targets == "").any())
@@ -113,8 +115,8 @@ def copy_number_peaks(results: Results, *, ax: Place = None) -> Sheet:
 def _peak_label(peak: Any, brief: bool) -> dict[str, Any]:
     band = "" if brief else peak.cytoband
     if peak.targets:
-        return {"s": f"{short(peak.targets.replace(',', ', '))}  {band}".strip(), "weight": "bold"}
-    return {"s": f"{short(peak.leader)}?  {band}".strip(), "color": MUTED}
+        return {"text": f"{short(peak.targets.replace(',', ', '))}  {band}".strip(), "weight": "bold"}
+    return {"text": f"{short(peak.leader)}?  {band}".strip(), "color": MUTED}
 
 
 def _stems(axes: Axes, x: np.ndarray, heights: pd.Series, labels: list[dict[str, Any]], kind: str) -> None:
@@ -152,12 +154,13 @@ def integrated_scores(results: Results, *, ax: Place = None) -> Sheet:
 
 
 def _score_tracks(results: Results, tracks: dict[str, tuple[str, str]], title: str, needs: str, ax: Place) -> Sheet:
-    scores = findings.need(results, "mutcomfocal").set_index("gene")
+    scores = findings.need(results, "mutcomfocal")
     tracks = {name: look for name, look in tracks.items() if scores[name].any()}
     if not tracks:
         raise findings.NothingToDrawError(needs)
     genome = Genome(findings.chromosome_sizes(results).drop("X", errors="ignore"))
-    x = pd.Series(genome.middles(results.cohort_genes), results.cohort_genes.gene).dropna()
+    genes = pd.Index(scores.gene)
+    x = genome.middles(results.cohort_genes)[pd.Index(results.cohort_genes.gene).get_indexer(genes)]
     leaders = {name: results.regions[results.regions.score == name].head(LABELLED) for name in tracks}
     labels = {
         name: [f"{short(row.leader)}  {row.cytoband * (ax is None)}".strip() for row in rows.itertuples()]
@@ -170,21 +173,17 @@ def _score_tracks(results: Results, tracks: dict[str, tuple[str, str]], title: s
     top, height = 0.3, 0.95 + sheet.spare / len(tracks)
     for name, (label, colour) in tracks.items():
         axes = genome.panel(sheet, top + margins[name], height, f"{label}\n(score, %)")
-        values = 100 * scores[name].reindex(x.index)
-        tallest = values.groupby((x * BINS).astype(int)).idxmax()
-        tallest = tallest[values[tallest].to_numpy() > values.max() / 500]
+        values = 100 * scores[name].to_numpy()
+        seen = np.flatnonzero((values > values.max() / 500) & ~np.isnan(x))
+        seen = seen[np.argsort(-values[seen], kind="stable")]
+        tallest = seen[np.unique((x[seen] * BINS).astype(int), return_index=True)[1]]
         boxes(axes, x[tallest] - 0.55 / BINS, x[tallest] + 0.55 / BINS, 0, values[tallest], colour)
-        named = leaders[name].leader
+        named = genes.get_indexer(leaders[name].leader)
         axes.plot(x[named], values[named], "o", color=colour, markersize=2, clip_on=False)
         axes.set_ylim(0, 1.06 * values.max())
         axes.locator_params("y", nbins=max(int(4.5 * height), 1))
-        call_out(
-            axes,
-            x[named],
-            values[named],
-            [{"s": text} | (BOLD if at < 3 else {}) for at, text in enumerate(labels[name])],
-            "top",
-        )
+        looks = [{"text": text} | (BOLD if at < 3 else {}) for at, text in enumerate(labels[name])]
+        call_out(axes, x[named], values[named], looks, "top")
         genome.name_chromosomes(axes)
         top += margins[name] + height + 0.25
     return sheet
@@ -219,6 +218,6 @@ def arm_events(results: Results, *, ax: Place = None) -> Sheet:
     bare(axes, "left")
     unsigned_ticks(axes, "%")
     named = np.argsort(-arms.groupby("arm").frequency.max()[names].to_numpy(), kind="stable")
-    call_out(axes, named, np.zeros(len(names)), [{"s": name} for name in names[named]], "bottom")
+    call_out(axes, named, np.zeros(len(names)), [{"text": name} for name in names[named]], "bottom")
     sheet.key(LEFT, 0.32, key)
     return sheet

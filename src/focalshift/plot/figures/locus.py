@@ -11,7 +11,8 @@ from matplotlib.ticker import MaxNLocator
 from focalshift.errors import FocalshiftError
 from focalshift.plot import colours, findings
 from focalshift.plot.colours import GREY, INK, KINDS, MUTED, PALE
-from focalshift.plot.drawing import ELBOW, bare, boxes, call_out, inches, room_for
+from focalshift.plot.drawing import bare, boxes, inches
+from focalshift.plot.labels import ELBOW, call_out, room_for
 from focalshift.plot.sheet import KEY_LINE, MARGIN, Place, Sheet, key_rows, new_sheet, size_of
 from focalshift.plot.style import SMALL, styled, text_width
 from focalshift.plot.wording import count, probability, short
@@ -119,9 +120,11 @@ def _profile(axes: Axes, lesions: pd.DataFrame, colour: str) -> None:
 def _tumour_rows(axes: Axes, lesions: pd.DataFrame, tumours: pd.Index) -> None:
     lesions = lesions[lesions["sample"].isin(tumours)]
     scale = colours.diverging(DEEPEST)
-    for level, rows in lesions.groupby((lesions.amplitude.clip(-DEEPEST, DEEPEST) * 10).round() / 10):
-        row = tumours.get_indexer(rows["sample"])
-        boxes(axes, rows.start / MEGABASE, rows.end / MEGABASE, row, row + 1, scale.to_rgba(level))
+    levels, row = lesions.amplitude.clip(-DEEPEST, DEEPEST).round(1).to_numpy(), tumours.get_indexer(lesions["sample"])
+    start, end = lesions[["start", "end"]].to_numpy().T / MEGABASE
+    for level in np.unique(levels):
+        own = levels == level
+        boxes(axes, start[own], end[own], row[own], row[own] + 1, scale.to_rgba(level))
     axes.set_ylim(len(tumours), 0)
     axes.ticklabel_format(axis="x", useOffset=False)
     bare(axes, "bottom")
@@ -139,7 +142,7 @@ def _gene_track(axes: Axes, genes: pd.DataFrame, locus: pd.Series, candidates: l
     axes.set_ylim(0, 1)
     bare(axes)
     labels = [
-        {"s": short(row.gene), "style": "italic"}
+        {"text": short(row.gene), "style": "italic"}
         | ({"color": MUTED if row.outside else INK} if row.other else {"weight": "bold"})
         for row in genes.head(room_for(axes, "bottom") * 2 // 3).itertuples()
     ]
@@ -151,12 +154,10 @@ def lollipop(results: Results, gene: str, *, ax: Place = None) -> Sheet:
     """The gene's mutations along its protein and its domains: truncating ones below it, the others above."""
     findings.need(results, "alterations")
     locus = findings.locus_of(results, gene)
-    name, mutations = short(locus.name), findings.alterations_of(results, [locus.name]).query("assay == 'mutations'")
-    placed = (
-        findings.with_variants(results, mutations, ["residue"]).dropna(subset="residue")
-        if len(mutations)
-        else mutations
-    )
+    name, altered = short(locus.name), findings.alterations_of(results, [locus.name])
+    placed = mutations = altered[altered.assay == "mutations"]
+    if len(mutations):
+        placed = findings.with_variants(results, mutations, ["residue"]).dropna(subset="residue")
     if placed.empty:
         raise findings.NothingToDrawError(f"mutations of {name} with a protein change, such as p.R175H")
     # A variant at a splice site may be written as if it were silent.
@@ -179,7 +180,7 @@ def lollipop(results: Results, gene: str, *, ax: Place = None) -> Sheet:
     longest = 60 if height > ROOMY else int(10 * width) - 8
     key = {short(name, longest): colour for name, colour in _domain_colours(domains).items()}
     lines = KEY_LINE * key_rows(key, width - 2 * MARGIN) * bool(key)
-    named = named if height > ROOMY else {"top": named["top"], "bottom": named["bottom"].query("tumours > 5")}
+    named = named if height > ROOMY else {"top": named["top"], "bottom": named["bottom"][named["bottom"].tumours > 5]}
     above, below = (text_width(list(rows.label), SMALL) + ELBOW if len(rows) else 0 for rows in named.values())
     sheet = new_sheet(results, WIDTH, above + below + lines + 2.4, f"Mutations in {name}", caption, ax, note)
     limits = (-0.01 * length, 1.01 * length)
@@ -192,7 +193,7 @@ def lollipop(results: Results, gene: str, *, ax: Place = None) -> Sheet:
     axes.spines["bottom"].set_position(("outward", 72 * below + 2))
     side: Any
     for side, rows in named.items():
-        call_out(axes, rows.residue, heads[rows.index], [{"s": label} for label in rows.label], side)
+        call_out(axes, rows.residue, heads[rows.index], [{"text": label} for label in rows.label], side)
     drawn = {kind.capitalize(): colour for kind, colour in colours.MUTATIONS.items() if (sites.kind == kind).any()}
     sheet.key(LEFT, 0.32, drawn)
     return sheet

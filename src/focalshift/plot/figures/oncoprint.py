@@ -11,9 +11,10 @@ from focalshift.cohort.alterations import MUTATION
 from focalshift.cohort.coverage import Assay
 from focalshift.plot import colours, findings
 from focalshift.plot.colours import GREY, MUTED, PALE
-from focalshift.plot.drawing import bare, boxes, inches, name_rows, spread
-from focalshift.plot.figures.drivers import HEADINGS, ROW, SHARES, side_column, significance, significance_line
+from focalshift.plot.drawing import bare, boxes, inches
+from focalshift.plot.figures.drivers import HEADINGS, ROW, SHARES, significance, significance_line
 from focalshift.plot.figures.tracks import Columns, categories, columns_of, palette
+from focalshift.plot.labels import name_rows, side_column, spread, write
 from focalshift.plot.sheet import KEY_LINE, WIDE, Place, Sheet, key_rows, new_sheet, width_of
 from focalshift.plot.style import SMALL, TICKS, styled, text_width
 from focalshift.plot.wording import count, percent, short
@@ -56,7 +57,7 @@ def oncoprint(
     group = None if groups is None else categories(columns_of(results, groups).iloc[:, 0])
     tumours = _columns(results, altered, names, group)
     shown = {short(str(name)): categories(values) for name, values in columns_of(results, tracks).items()}
-    shares, behind = findings.frequencies(results, names), _assayed(results, names, tumours.index)
+    shares, behind = _shares(results, altered, names), _assayed(results, names, tumours.index)
     looks = {state: colour for state, colour in colours.ONCOPRINT.items() if (altered.shown_as == state).any()}
     keys: dict[str, Any] = {"": {state.capitalize(): colour for state, colour in looks.items()}}
     keys[""] |= {name: look for level, (name, look) in enumerate(BACKGROUNDS.items()) if (behind == level).any()}
@@ -64,7 +65,7 @@ def oncoprint(
 
     burden, width = burden and "mutations" in shares, width_of(ax, WIDE)
     labels = [short(name) for name in tumours.index] if len(tumours) <= NAMED * width / WIDE else []
-    left, right = text_width([*map(short, names), *shown, "Mutations"]) + 0.18, SHARE * shares.shape[1] + 0.1
+    left, right = text_width([*map(short, names), *shown, "Mutations"]) + 0.18, SHARE * len(shares) + 0.1
     lines = [key_rows(key, width - left) for key in keys.values()]
     top = 0.58 + (BURDEN + 0.05) * burden
     below = (TRACK * len(shown) + 0.05) + text_width(labels, SMALL) + 0.1 + KEY_LINE * sum(lines) + 0.05
@@ -90,7 +91,7 @@ def oncoprint(
     y = sheet.height - below + 0.05
     if shown:
         _tracks(sheet.panel(left, y, width - left - right, TRACK * len(shown), xlim=(0, 1)), shown, keys, tumours)
-    upright = {"size": SMALL, "rotation": 90, "ha": "right", "va": "center", "rotation_mode": "anchor"}
+    upright = {"size": SMALL, "rotation": 90, "ha": "right", "va": "center"}
     for label, x in zip(labels, (tumours.left + tumours.right) / 2, strict=False):
         sheet.write(left + x * (width - left - right), y + TRACK * len(shown), label, **upright)
     y = sheet.height - KEY_LINE * sum(lines) - 0.05
@@ -134,7 +135,7 @@ def _columns(results: Results, altered: pd.DataFrame, names: list[str], group: p
     weight = np.zeros((len(names), len(samples)))
     worth = (1 + (altered.assay == "mutations")) * np.where(altered.shown_as == altered.state, 4, 1)
     np.add.at(weight, (pd.Index(names).get_indexer(altered.gene), samples.get_indexer(altered["sample"])), worth)
-    lacks = 2 * ~samples.isin(had("mutations")) + ~samples.isin(had("copy_number"))
+    lacks = 2 * ~findings.among(samples, had("mutations")) + ~findings.among(samples, had("copy_number"))
     block = pd.Categorical.from_codes(lacks, BLOCKS) if group is None else group.reindex(samples).array
     order = np.lexsort([*-weight[::-1], *-np.digitize(weight, [1, 4])[::-1], lacks, block.codes])
     # Beside tumours with both assays, the others say half as much and get half the width.
@@ -142,6 +143,15 @@ def _columns(results: Results, altered: pd.DataFrame, names: list[str], group: p
     right = np.cumsum(width + 0.012 * width.sum() * (np.diff(block.codes[order], prepend=block.codes.min()) > 0))
     left = right - width * (0.85 if len(samples) <= APART else 1)
     return pd.DataFrame({"block": block[order], "left": left / right[-1], "right": right / right[-1]}, samples[order])
+
+
+def _shares(results: Results, altered: pd.DataFrame, names: list[str]) -> dict[Assay, pd.Series]:
+    """For each assay and row, the share that is altered of the tumours assayed, or NaN if none was."""
+    totals = {assay: findings.n_assayed(results, assay, names) for assay in findings.assays(results)}
+    return {
+        assay: altered.gene[altered.assay == assay].value_counts().reindex(names, fill_value=0) / total.where(total > 0)
+        for assay, total in totals.items()
+    }
 
 
 def _assayed(results: Results, names: list[str], tumours: pd.Index) -> np.ndarray:
@@ -206,7 +216,8 @@ def _burden(axes: Axes, results: Results, tumours: pd.DataFrame) -> None:
     axes.set_ylim(0, reach)
     bare(axes, "left")
     axes.set_yticks([reach], [f"{'≥' * bool((burden > reach).any())}{reach:,.0f}"], size=SMALL)
-    axes.text(-0.05 / inches(axes)[0], 0.05, "Mutations", transform=axes.transAxes, ha="right", size=SMALL, color=MUTED)
+    left = -0.05 / inches(axes)[0]
+    write(axes, left, 0.05, "Mutations", transform=axes.transAxes, ha="right", size=SMALL, color=MUTED)
 
 
 def _tracks(axes: Axes, shown: dict[str, pd.Series], keys: dict[str, Any], tumours: pd.DataFrame) -> None:

@@ -6,8 +6,9 @@ from matplotlib.axes import Axes
 
 from focalshift.plot import colours, findings
 from focalshift.plot.colours import CALLS, GREEN, GREY, INK, MUTED, PURPLE
-from focalshift.plot.drawing import ELBOW, bare, boxes, call_out, name_rows
+from focalshift.plot.drawing import bare, boxes
 from focalshift.plot.findings import VERDICTS
+from focalshift.plot.labels import ELBOW, call_out, name_rows
 from focalshift.plot.sheet import KEY_LINE, NARROW, WIDE, Place, Sheet, key_rows, new_sheet, width_of
 from focalshift.plot.style import SMALL, styled, text_width
 from focalshift.plot.wording import count, short, signed, stated
@@ -35,7 +36,7 @@ def shift_waterfall(results: Results, *, ax: Place = None) -> Sheet:
     first = events.iloc[np.argsort(~called.to_numpy(), kind="stable")]
     named = first if len(events) <= ALL_NAMED else first.head(np.clip(called.sum(), SOME_NAMED // 2, SOME_NAMED))
     labels = [
-        {"s": short(row.event), **({"weight": "bold"} if row.call in colours.KINDS else {"color": MUTED})}
+        {"text": short(row.event), **({"weight": "bold"} if row.call in colours.KINDS else {"color": MUTED})}
         for row in named.itertuples()
     ]
     note = "The lack of a call does not show that an event is neutral."
@@ -53,7 +54,7 @@ def shift_waterfall(results: Results, *, ax: Place = None) -> Sheet:
     key = {VERDICTS[name].capitalize(): colour for name, colour in shades.items()}
     top, below = (
         0.39 + KEY_LINE * key_rows(key, width - 0.55),
-        text_width([label["s"] for label in labels], SMALL) + ELBOW,
+        text_width([label["text"] for label in labels], SMALL) + ELBOW,
     )
     sheet = new_sheet(results, width, top + below + 1.9, "Gain and loss of function", caption, ax, note)
     reach = 1.05 * max(events.y.abs().max(), 1)
@@ -184,7 +185,7 @@ def neighbourhood_sweep(results: Results, *, ax: Place = None) -> Sheet:
     for event, colour in zip(events, palette, strict=False):
         values = table[table.event == event].set_index("k").crude_m_sep.reindex(steps).reset_index(drop=True)
         axes.plot(values.index, values, "o-", color=colour, markersize=3)
-        ends.append((values.dropna().index[-1], values.dropna().iloc[-1], {"s": short(event), "color": colour}))
+        ends.append((values.dropna().index[-1], values.dropna().iloc[-1], {"text": short(event), "color": colour}))
     axes.set_xticks(range(len(steps)), steps)
     axes.set(xlim=(-0.2, len(steps) - 0.8), ylim=axes.get_ylim())
     x, y, labels = zip(*ends, strict=True)
