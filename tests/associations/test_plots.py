@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from focalshift import FocalshiftError
 from focalshift.plot.figures.associations import forest_plot, pair_matrix, pathway_frequencies, survival_curves
 from focalshift.plot.findings import NothingToDrawError
-from focalshift.report.methods.associations import methods
+from focalshift.report.methods import associations
 
 SETTINGS = {
     "by": ["arm"],
@@ -51,10 +51,10 @@ def test_the_numbers_at_risk_are_those_still_followed(results):
 def test_the_forest_shows_the_chosen_groups_ratios(results):
     axes = forest_plot(results, "arm", group="b").axes[0]
     ratios = results.groups.query("group == 'b'").set_index("gene").odds_ratio
-    drawn = ratios[[label.get_text() for label in axes.get_yticklabels()]]
+    drawn = ratios[[label.get_text() for label in axes.texts[: len(ratios)]]]
     assert axes.collections[-1].get_offsets()[:, 0].tolist() == drawn.tolist() == sorted(ratios, reverse=True)
 
 
 def test_the_methods_name_what_was_tested(results):
-    text = " ".join(methods(results.tables, SETTINGS))
+    text = " ".join(associations.tests(results))
     assert all(words in text for words in ("of 3 pairs", "group of arm", "adjusted for burden", "(months, dead)"))

@@ -76,7 +76,7 @@ def test_the_ranking_and_the_shift(cohort):
 
 
 def test_the_oncoprint(cohort):
-    """One group a kind of tumour shows, from the drawing alone, which tumours have a mark."""
+    """One group a kind of tumour shows, from the drawing alone, which tumours are drawn as altered."""
     everyone = cohort.coverage.samples.index
     for gene, row in leading(cohort).iterrows():
         for assay in "mutations", "copy_number", "fusions":
@@ -86,9 +86,9 @@ def test_the_oncoprint(cohort):
             altered = pd.Series(np.where(everyone.isin(found), "a", "b"), everyone, name="altered")
             figure = plot.oncoprint(cohort, [gene], tracks=altered, burden=False)
             cells, *_, track = figure.axes
-            marks = [patch for patch in cells.patches if (patch.get_gid() or "").startswith(assay)]
+            patches = [patch for patch in cells.patches if (patch.get_gid() or "").startswith(assay)]
             points = np.column_stack([np.linspace(0, 1, 20_011)[1:-1], np.zeros(20_009)])
-            drawn = np.any([patch.get_path().contains_points(points) for patch in marks], axis=0)
+            drawn = np.any([patch.get_path().contains_points(points) for patch in patches], axis=0)
             assert (drawn == track.patches[0].get_path().contains_points(points)).all(), (gene, assay)
         assert cells.texts[1].get_text() == percent(row.n_mutated / row.n_assayed)
         faces = [patch.get_facecolor() for patch in cells.patches if not patch.get_gid()]

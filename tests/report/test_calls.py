@@ -27,8 +27,8 @@ def annotated():
 
 def test_the_oncoprint_tells_drivers_from_passengers(annotated):
     cells = plot.oncoprint(annotated, ["EGFR", "TTN", "ALK"], burden=False).axes[0]
-    marks = [patch for patch in cells.patches if patch.get_gid()]
-    rows = {round(patch.get_path().vertices[:4, 1].mean()): to_hex(patch.get_facecolor()) for patch in marks}
+    patches = [patch for patch in cells.patches if patch.get_gid()]
+    rows = {round(patch.get_path().vertices[:4, 1].mean()): to_hex(patch.get_facecolor()) for patch in patches}
     assert rows == {0: colours.STATES["missense"], 1: colours.GREY, 2: colours.STATES["fusion"]}
 
 

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from matplotlib.text import Text
 
 import focalshift
 from focalshift.plot import circle_map
@@ -185,7 +186,9 @@ def test_unconverged_shifts_and_covariates_are_stated(visit, written, results):
     expect(page.go("patient", rows["sample"].iloc[0])).to_contain_text("not converged")
     expect(page.go("gene", event.gene).locator("circle[fill='#fff']")).to_have_count(1)
     expect(page.go("methods")).to_contain_text("adjusted for batch, purity, mutation burden and any co-drivers")
-    assert "6  Not converged, in grey" in "".join(text.get_text() for text in circle_map(changed, event.event).texts)
+    assert any(
+        "6  Not converged, in grey" in text.get_text() for text in circle_map(changed, event.event).findobj(Text)
+    )
 
 
 def test_a_result_of_format_1_reports(visit, tmp_path):

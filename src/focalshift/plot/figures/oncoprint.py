@@ -120,7 +120,7 @@ def _rows(results: Results, genes: Sequence[str] | None, most: int) -> tuple[lis
 
 
 def _explained(names: list[str], results: Results, burden: bool) -> str:
-    text = "A mutation is a short bar, and a change of copy number fills the cell. "
+    text = "A mutation fills the middle of a cell, and a change of copy number all of it. "
     if findings.has_calls(results):
         text += "Only alterations that are called drivers have their kind's colour. "
     if findings.open_peaks(results)["name"].isin(names).any():
