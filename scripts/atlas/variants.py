@@ -17,12 +17,12 @@ from focalshift import reference
 from focalshift.cohort.alterations import AMPLIFICATION, DELETION
 from focalshift.inputs.assemble import read_cohort
 from focalshift.inputs.settings import Inputs
-from focalshift.patients import tumours
 from focalshift.patients.copy_number import GRADES, lesion_grades
+from focalshift.patients.mutations import tumours
+from focalshift.patients.mutations.places import Tally, located
+from focalshift.patients.mutations.pooled import Pooled, substitutions
 from focalshift.patients.odds import Odds
 from focalshift.patients.parameters import PARAMETERS, CallParameters
-from focalshift.patients.places import Tally, located
-from focalshift.patients.pooled import Pooled, substitutions
 from focalshift.progress import log
 from focalshift.reference import atlas
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from focalshift.patients.mutations.places import Tally
 from focalshift.patients.odds import Odds, probability
-from focalshift.patients.places import Tally
 
 
 def drawn(random, mean, spread, size, n):

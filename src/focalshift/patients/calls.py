@@ -12,7 +12,7 @@ from focalshift.columns import conform, empty, places_in, typed
 from focalshift.drivers.knowledge import Knowledge
 from focalshift.patients.copy_number import score_copy_number
 from focalshift.patients.genes import Ranked
-from focalshift.patients.mutations import score_mutations
+from focalshift.patients.mutations.score import score_mutations
 from focalshift.patients.parameters import PARAMETERS, CallParameters
 from focalshift.patients.scores import Scores, joined
 

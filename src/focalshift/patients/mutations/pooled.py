@@ -10,9 +10,9 @@ import pandas as pd
 from focalshift import reference
 from focalshift.columns import places_in
 from focalshift.drivers.traits import TYPICAL_CODING_LENGTH
+from focalshift.patients.mutations.places import GENE_SPAN, Tally
 from focalshift.patients.odds import Odds
 from focalshift.patients.parameters import CallParameters
-from focalshift.patients.places import GENE_SPAN, Tally
 from focalshift.reference import atlas
 
 CLASSES = MISSENSE, INFRAME, TRUNCATING = ("missense", "inframe", "truncating")

@@ -7,14 +7,15 @@ from focalshift.cohort.cohort import TRUNCATING as TRUNCATING_EFFECTS
 from focalshift.cohort.cohort import Cohort
 from focalshift.columns import places_in
 from focalshift.drivers.knowledge import Knowledge
-from focalshift.patients import genes, tumours
-from focalshift.patients.established import established_bases, established_changes
+from focalshift.patients import genes
 from focalshift.patients.genes import ONCOGENE, SUPPRESSOR, Ranked
+from focalshift.patients.mutations import tumours
+from focalshift.patients.mutations.established import established_bases, established_changes
+from focalshift.patients.mutations.places import located
+from focalshift.patients.mutations.pooled import CLASSES, INFRAME, MISSENSE, TRUNCATING, Pooled, substitutions
+from focalshift.patients.mutations.recurrence import in_cohort
 from focalshift.patients.odds import probability
 from focalshift.patients.parameters import CallParameters
-from focalshift.patients.places import located
-from focalshift.patients.pooled import CLASSES, INFRAME, MISSENSE, TRUNCATING, Pooled, substitutions
-from focalshift.patients.recurrence import in_cohort
 from focalshift.patients.scores import counted, joined
 from focalshift.reference import atlas
 

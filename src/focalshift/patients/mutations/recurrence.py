@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from focalshift.patients.genes import Ranked
+from focalshift.patients.mutations.places import Tally
+from focalshift.patients.mutations.pooled import INFRAME, MISSENSE, TRUNCATING
+from focalshift.patients.mutations.tumours import mean_burden_ratio
 from focalshift.patients.odds import Odds, probability
 from focalshift.patients.parameters import CallParameters
-from focalshift.patients.places import Tally
-from focalshift.patients.pooled import INFRAME, MISSENSE, TRUNCATING
 from focalshift.patients.scores import counted, joined
-from focalshift.patients.tumours import mean_burden_ratio
 
 ROUNDS = 12
 GROUPS = (MISSENSE, TRUNCATING)
