@@ -115,6 +115,14 @@ def test_associations_go_with_the_ranking_that_they_rest_on(cohort_files, tmp_pa
     assert not (tmp_path / "pairs.tsv").exists()
 
 
+def test_alterations_come_from_the_lesions_at_the_users_threshold(cohort_files):
+    results = focalshift.find_drivers(segments=cohort_files["segments"], threshold=0.7, resamples=0)
+    lesions = results.lesions.iloc[results.alterations.row]
+    assert lesions["sample"].tolist() == results.alterations["sample"].tolist()
+    assert lesions.amplitude.to_numpy() == pytest.approx(results.alterations.log2.to_numpy(), abs=1e-3)
+    assert results.alterations.log2.abs().min() >= 0.7
+
+
 def test_the_record_says_how_a_result_was_made(command, cohort_files, tmp_path):
     prior = tmp_path / "prior.csv"
     prior.write_text("gene,prior\nTP53,2\nKRAS,1\n")

@@ -6,13 +6,19 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager
 
+import numpy as np
 import pandas as pd
 import pytest
 
+from focalshift import reference
+
 WORK = {
-    "drivers": {},
-    "shift": {"genes": "TP53,NFE2L2,SMAD4,PTEN,KRAS,MYC:amp"},
+    "run": {"genes": "TP53,NFE2L2,SMAD4,PTEN,KRAS,MYC:amp", "by": "arm", "survival": "months,dead"},
     "activity": {},
+}
+WRITTEN = {
+    "run": "drivers peaks arms fusions alterations patients shift shift_samples pairs pathways groups survival",
+    "activity": "activity",
 }
 LONG = {"model": "paper", "genes": "NFE2L2", "nulls": 300}
 
@@ -58,17 +64,38 @@ def cluster(folder):
         yield json.loads(contact.read_text())["address"], workers
 
 
+@pytest.fixture
+def all_inputs(cohort_files, tmp_path):
+    """With fusions and a clinical sheet, so that a run writes every table."""
+    tumours, random = pd.read_csv(cohort_files["segments"], sep="\t").iloc[:, 0].unique(), np.random.default_rng(0)
+    genes = random.choice(reference.genes("hg38").index, (2, len(tumours)))
+    genes[:, :8] = [["EML4"], ["ALK"]]
+    added = {
+        "fusions": {"sample": tumours, "fusion": [f"{five}--{three}" for five, three in genes.T]},
+        "samples": {
+            "sample": tumours,
+            "arm": random.choice(["treated", "untreated"], len(tumours)),
+            "months": random.exponential(30, len(tumours)).round(1) + 1,
+            "dead": random.integers(2, size=len(tumours)),
+        },
+    }
+    for kind, columns in added.items():
+        pd.DataFrame(columns).to_csv(tmp_path / f"{kind}.tsv", sep="\t", index=False)
+    return cohort_files | {kind: tmp_path / f"{kind}.tsv" for kind in added}
+
+
 @pytest.mark.parametrize("verb", WORK)
-def test_threads_dask_and_row_order_change_nothing(command, cohort_files, tmp_path, verb):
-    shuffled = {kind: tmp_path / path.name for kind, path in cohort_files.items()}
-    for kind, path in cohort_files.items():
+def test_threads_dask_and_row_order_change_nothing(command, all_inputs, tmp_path, verb):
+    (tmp_path / "shuffled").mkdir()
+    shuffled = {kind: tmp_path / "shuffled" / path.name for kind, path in all_inputs.items()}
+    for kind, path in all_inputs.items():
         rows = pd.read_csv(path, sep="\t", dtype=str).sample(frac=1, random_state=0)
         rows.to_csv(shuffled[kind], sep="\t", index=False)
-    one = tables(command, verb, tmp_path / "one", threads=1, **cohort_files, **WORK[verb])
-    assert f"{verb}.tsv" in one
+    one = tables(command, verb, tmp_path / "one", threads=1, **all_inputs, **WORK[verb])
+    assert all(one[f"{name}.tsv"].count(b"\n") > 1 for name in WRITTEN[verb].split())
     assert tables(command, verb, tmp_path / "two", threads=2, **shuffled, **WORK[verb]) == one
     with cluster(tmp_path) as (address, _):
-        assert tables(command, verb, tmp_path / "dask", scheduler=address, **cohort_files, **WORK[verb]) == one
+        assert tables(command, verb, tmp_path / "dask", scheduler=address, **all_inputs, **WORK[verb]) == one
 
 
 def test_a_killed_worker_or_a_killed_run_changes_nothing(command, cohort_files, tmp_path):

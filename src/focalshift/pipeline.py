@@ -53,6 +53,8 @@ class Job:
 def execute(job: Job, write_report: Decorate) -> Results:
     """Run a job. Its folder gets a report if it is a whole run, or had one that would now be out of date."""
     cohort = read_cohort(job.inputs)
+    if job.drivers:
+        cohort = replace(cohort, threshold=job.drivers.lesion_threshold)
     log.info("%s", describe(cohort.summary | {"warnings": []}))
     for warning in cohort.summary["warnings"]:
         log.warning("%s", warning)

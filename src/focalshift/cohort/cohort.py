@@ -55,6 +55,7 @@ class Cohort:
     copy_number: genes by tumours, float32 log2 ratios, where the user gave them by gene.
     protein, activity: direct measurements, genes by tumours.
     aliases: the tumour's name for the `names.patient_key` of each name that an input gave it.
+    threshold: the smallest |log2 ratio| that is a lesion.
     summary: what was read, matched and repaired, fit for JSON.
     """
 
@@ -72,6 +73,7 @@ class Cohort:
     protein: pd.DataFrame | None = None
     activity: pd.DataFrame | None = None
     aliases: dict[str, str] = field(default_factory=dict)
+    threshold: float = THRESHOLD
     summary: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
@@ -85,7 +87,7 @@ class Cohort:
             return None
         from focalshift.cohort.copy_number.prepared import prepare_copy_number
 
-        return prepare_copy_number(self, THRESHOLD)
+        return prepare_copy_number(self, self.threshold)
 
     @cached_property
     def lesions(self) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """The driver analysis, from a cohort to its tables."""
 
-from focalshift.cohort.cohort import THRESHOLD, Cohort
-from focalshift.cohort.copy_number.prepared import prepare_copy_number
+from focalshift.cohort.cohort import Cohort
 from focalshift.drivers.agreement import agreement
 from focalshift.drivers.copy_number.arms import arm_events
 from focalshift.drivers.models import Tables, model_named
@@ -21,8 +20,7 @@ def analyse(cohort: Cohort, settings: DriverSettings, executor: Executor) -> Tab
             "Drivers are ranked from alterations. Give --segments, --copy-number, --mutations or --fusions."
         )
     peers = [read_peer(source) for source in listed(settings.compare)]
-    model, threshold = model_named(settings.model), settings.lesion_threshold
-    copy_number = cohort.profiles if threshold == THRESHOLD else prepare_copy_number(cohort, threshold)
+    model, copy_number = model_named(settings.model), cohort.profiles
     published = published_tables(cohort, scored_segments(cohort, copy_number), settings)
     tables = model.rank(cohort, copy_number, published, settings, executor) | published
     tables["arms"] = arm_events(copy_number, cohort.build)

@@ -15,8 +15,9 @@ PACKAGE = Path(__file__).parents[1]
 def installation_checksum() -> str:
     """Tells apart any two installations that could compute different values."""
     digest = hashlib.sha256()
-    for path in sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.parquet")]):
-        digest.update(path.read_bytes())
+    for path in sorted(PACKAGE.rglob("*")):
+        if path.suffix in (".py", ".parquet", ".tsv"):
+            digest.update(path.read_bytes())
     return digest.hexdigest()
 
 

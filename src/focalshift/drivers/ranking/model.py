@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from focalshift.cohort.cohort import Cohort
-from focalshift.cohort.copy_number.lesions import default_lesions
 from focalshift.cohort.copy_number.parameters import ARTEFACTS, PROFILES
 from focalshift.cohort.copy_number.prepared import CopyNumber
 from focalshift.drivers.copy_number.parameters import KNOWLEDGE, PEAKS, TARGETS
@@ -45,7 +44,7 @@ class DefaultModel:
         executor: Executor,
     ) -> Tables:
         tables = default_tables(fit_ranking(cohort, copy_number, settings), cohort, settings, executor)
-        return tables | {"lesions": default_lesions(copy_number)}
+        return tables | {"lesions": cohort.lesions}
 
     def parameters(self) -> dict[str, dict[str, object]]:
         return {name: asdict(parameters) for name, parameters in PARAMETERS.items()}
