@@ -3,6 +3,7 @@
 import argparse
 import pickle
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -32,12 +33,8 @@ def derive(cohorts: Mapping[str, Cohort], barcodes: pd.DataFrame) -> dict[str, p
     """Each type is fitted twice: against lengths alone, then against the passengers of all the other types."""
     start = by_length()
     first = tables({name: summarise(cohort, start) for name, cohort in cohorts.items()}, barcodes)
-
-    def others(name: str) -> atlas.Passengers:
-        parts = (first[part][first[part].type != name] for part in ("counts", "genes", "sites"))
-        return atlas.pooled_passengers(first["baseline"].set_index("gene"), *parts)
-
-    return tables({name: summarise(cohort, others(name)) for name, cohort in cohorts.items()}, barcodes)
+    others = partial(atlas.pooled_passengers, first.__getitem__)
+    return tables({name: summarise(cohort, others((name,))) for name, cohort in cohorts.items()}, barcodes)
 
 
 if __name__ == "__main__":

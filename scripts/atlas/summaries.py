@@ -30,8 +30,9 @@ def summarise(cohort: Cohort, passengers: atlas.Passengers) -> Summary:
     traits = gene_traits(cohort.genes, None)
     model = MutationModel.against(cohort, traits, TraitPrior.untrained(traits, flat=False), None, passengers)
     assert model is not None
+    assert cohort.mutations is not None
     catalogue, verdict = model.fitted.catalogue, model.verdict(None)
-    events = catalogue.events.assign(false=model.mutation_ratios().false.to_numpy())
+    events = catalogue.events.assign(false=model.false_site_chances())
     real = (events.counted & (events.false < 0.5)).to_numpy()
     heavy = catalogue.hypermutated[events.s]
     by_stratum = np.hstack([catalogue.counts(real & ~heavy), catalogue.counts(real & heavy)])
@@ -44,11 +45,14 @@ def summarise(cohort: Cohort, passengers: atlas.Passengers) -> Summary:
         role=pd.Series(verdict.role.clip(-20, 20), cohort.genes.index),
         driven=model.columns(None).driven,
     )
-    return Summary(len(catalogue.tumours), catalogue.hypermutated.sum(), table, _changes(events, table.index))
+    return Summary(
+        len(catalogue.tumours), catalogue.hypermutated.sum(), table, _changes(events, table.index, cohort.mutations)
+    )
 
 
-def _changes(events: pd.DataFrame, names: pd.Index) -> pd.DataFrame:
-    events = events.assign(gene=names[events.g])
+def _changes(events: pd.DataFrame, names: pd.Index, mutations: pd.DataFrame) -> pd.DataFrame:
+    text = mutations[["ref", "alt", "protein_change"]].iloc[events.row].astype(object).set_axis(events.index)
+    events = events.assign(gene=names[events.g], **text)
     span = genes("hg19").reindex(events.gene)
     in_hg19 = events.position.between(span.start.to_numpy(), span.end.to_numpy()).mean() > 0.9
     single = events.ref.isin(BASES) & events.alt.isin(BASES)
@@ -63,4 +67,4 @@ def _changes(events: pd.DataFrame, names: pd.Index) -> pd.DataFrame:
             **atlas.amino_acids(events.protein_change),
             "false": events.false,
         }
-    ).assign(alt_aa=lambda table: table.alt_aa.where(events.effect == "missense", ""))
+    ).assign(alt_aa=lambda table: table.alt_aa.where(events.missense, ""))

@@ -29,7 +29,7 @@ class Knowledge:
     def standing(self, mechanism: str, genes: pd.Index) -> pd.Series:
         """For each gene, 2 if it is established to act by the mechanism, 1 if that is only reported, and else 0."""
         established, reported = (self.genes[name].str.contains(mechanism) for name in ("mechanisms", "reported"))
-        return (2 * established).clip(lower=reported.astype(int)).reindex(genes, fill_value=0)
+        return (2 * established + (reported & ~established)).reindex(genes, fill_value=0)
 
 
 def gather_knowledge(cohort: Cohort, settings: DriverSettings) -> Knowledge:
@@ -38,9 +38,11 @@ def gather_knowledge(cohort: Cohort, settings: DriverSettings) -> Knowledge:
     named, left_out = [] if settings.cancer_type is None else [settings.cancer_type], settings.leave_out
     if not is_human(cohort.genes):
         genes, left_out = genes.iloc[:0] if given is None else genes, tuple(atlas.types().index)
-    genes, sites = genes[genes.index.isin(cohort.genes.index)], reference.established_sites()
+    genes, sites = genes[cohort.genes.index.get_indexer(genes.index) >= 0], reference.established_sites()
     left_out = tuple(sorted({*map(_type_named, left_out), *atlas.types_of(cohort.samples.index)}))
-    return Knowledge(genes, sites[sites.gene.isin(genes.index)], next(map(_type_named, named), None), left_out)
+    return Knowledge(
+        genes, sites[genes.index.get_indexer(sites.gene) >= 0], next(map(_type_named, named), None), left_out
+    )
 
 
 def _type_named(name: str) -> str:

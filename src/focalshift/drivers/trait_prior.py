@@ -1,6 +1,7 @@
 """Empirical Bayes: prior odds that lean towards genes whose traits are like those of the cohort's own drivers."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -35,7 +36,7 @@ class TraitPrior:
         covariates = standardised(dict(zip(COVARIATES, columns, strict=True))) * (not flat)
         return cls(covariates, np.where(hard_to_map(traits), HARD_TO_MAP_ODDS, 1.0), np.zeros(len(COVARIATES)))
 
-    @property
+    @cached_property
     def multiples(self) -> np.ndarray:
         """Each gene's odds over the average gene's."""
         odds = np.exp(self.covariates @ self.weights)

@@ -16,10 +16,12 @@ LEAST_SITE_DENSITY = 0.075
 
 def gene_traits(genes: pd.DataFrame, expression: pd.DataFrame | None) -> pd.DataFrame:
     """Reference traits and lengths of an annotation's genes, and their level in the cohort if measured."""
-    known = reference.genes("hg38").coding_length
+    known, current = reference.genes("hg38").coding_length, genes.index
     # A user's annotation may have older symbols than the reference.
-    renamed = current_symbols(genes.index.difference(known.index))
-    current = [renamed.get(gene, gene) for gene in genes.index] if is_human(genes) else [""] * len(genes)
+    if not is_human(genes):
+        current = pd.Index([""] * len(genes))
+    elif renamed := current_symbols(current[known.index.get_indexer(current) < 0]):
+        current = pd.Index([renamed.get(gene, gene) for gene in current.tolist()])
     traits = reference.traits().reindex(current).set_axis(genes.index).astype(float)
     length = known.reindex(current).set_axis(genes.index)
     if "coding_length" in genes:
@@ -37,10 +39,13 @@ def hard_to_map(traits: pd.DataFrame) -> np.ndarray:
 
 def standardised(columns: dict[str, pd.Series]) -> np.ndarray:
     """Genes by covariates, of mean 0 and variance 1, with outliers drawn in and gaps at the mean."""
-    table = pd.DataFrame(columns).astype(float)
-    spread = table.std()
-    scores = (table - table.mean()) / spread.where(spread > 1e-9)
-    return scores.clip(-LIMIT, LIMIT).fillna(0).to_numpy()
+    scores = np.zeros((len(columns), len(next(iter(columns.values())))))
+    for row, column in zip(scores, columns.values(), strict=True):
+        values = np.asarray(column, float)
+        known = values[~np.isnan(values)]
+        if len(known) > 1 and (spread := known.std(ddof=1)) > 1e-9:
+            row[~np.isnan(values)] = ((known - known.mean()) / spread).clip(-LIMIT, LIMIT)
+    return scores.T
 
 
 def sum_nearby(genes: pd.DataFrame, values: np.ndarray, reach: float) -> np.ndarray:

@@ -3,14 +3,18 @@
 Each function takes the types that are `left_out`. Tables are cached: callers must not change them.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow.parquet import ParquetFile
 
 from focalshift import reference
+from focalshift.columns import places_in
 
 # Classes have their own background rates: indels do not follow substitutions. A stop is nonsense or splice.
 CLASSES = ("silent", "missense", "inframe", "stop", "frameshift")
@@ -26,14 +30,18 @@ FALSE_SITES_WEIGHT, LARGEST_MISCALLED = 0.2, 30.0
 
 @cache
 def _table(name: str) -> pd.DataFrame:
-    return pd.read_parquet(reference.DATA / f"atlas_{name}.parquet")
+    """The names in the long table of counts are categories."""
+    categories = ["type", "gene"] if name == "counts" else None
+    with ParquetFile(reference.DATA / f"atlas_{name}.parquet", read_dictionary=categories) as file:
+        return file.read(use_threads=False).to_pandas(use_threads=False, split_blocks=True)
 
 
 def _without(name: str, left_out: tuple[str, ...]) -> pd.DataFrame:
     table = _table(name)
-    return table[~table.type.isin(left_out)].reset_index(drop=True)
+    return table[~table.type.isin(left_out)].reset_index(drop=True) if left_out else table
 
 
+@cache
 def types() -> pd.DataFrame:
     """Indexed by TCGA's code: `tumours`, how many are `hypermutated`, and the codes of its tissue `source_sites`."""
     return _table("types").set_index("type")
@@ -105,23 +113,24 @@ class Passengers:
 
 @lru_cache(maxsize=2)
 def passengers(left_out: tuple[str, ...] = ()) -> Passengers:
-    tables = (_without(name, left_out) for name in ("counts", "genes", "sites"))
-    return pooled_passengers(_table("baseline").set_index("gene"), *tables)
+    return pooled_passengers(_table, left_out)
 
 
-def pooled_passengers(
-    baseline: pd.DataFrame, counts: pd.DataFrame, evidence: pd.DataFrame, recurrent: pd.DataFrame
-) -> Passengers:
-    """The `baseline`, a regression on traits, times each gene's and class's own counts over it, shrunk towards 1.
+def pooled_passengers(tables: Callable[[str], pd.DataFrame], left_out: tuple[str, ...]) -> Passengers:
+    """The baseline, a regression on traits, times each gene's and class's own counts over it, shrunk towards 1.
 
     A gene that may drive any type is measured by its silent mutations alone.
     """
+    baseline, counts = tables("baseline").set_index("gene"), tables("counts")
+    evidence, recurrent = (table[~table.type.isin(left_out)] for table in (tables("genes"), tables("sites")))
     shape = len(baseline), len(STRATA), len(CLASSES)
     usual = baseline[COUNTS].to_numpy(float).reshape(shape)
-    seen = counts.groupby("gene", observed=True)[COUNTS].sum().reindex(baseline.index, fill_value=0)
+    # Bin 0 takes the rows that are not used.
+    bins = (places_in(baseline.index, counts.gene) + 1) * (places_in(pd.Index(left_out), counts.type) < 0)
+    seen = np.column_stack([np.bincount(bins, counts[name], len(baseline) + 1)[1:] for name in COUNTS])
     passenger = (1 - evidence.probability).groupby(evidence.gene).prod().reindex(baseline.index, fill_value=1)
     weight = np.where(np.arange(len(CLASSES)) == 0, 1.0, passenger.to_numpy()[:, None, None])
-    observed = weight * seen.to_numpy(float).reshape(shape)
+    observed = weight * seen.reshape(shape)
     expected = weight * usual * observed.sum(axis=0) / (weight * usual).sum(axis=0)
     substitutions = [CLASSES.index(name) for name in ("silent", "missense", "stop")]
     own, foreseen = (table[:, :, substitutions].sum(axis=(1, 2)) + GENE_WEIGHT for table in (observed, expected))
@@ -131,7 +140,7 @@ def pooled_passengers(
         pd.DataFrame(rates, baseline.index, CLASSES) for rates in (usual * multiple * of_class).swapaxes(0, 1)
     )
     artefacts = _artefacts(recurrent, evidence)
-    share = stable.sum(axis=1) / stable.to_numpy().sum()
+    share = stable.to_numpy().sum(axis=1) / stable.to_numpy().sum()
     false = artefacts.gene.value_counts().reindex(baseline.index, fill_value=0)
     miscalled = (false + FALSE_SITES_WEIGHT) / (share * len(artefacts) + FALSE_SITES_WEIGHT)
     return Passengers(stable, hypermutated, artefacts, miscalled.clip(0.5, LARGEST_MISCALLED))
@@ -139,11 +148,12 @@ def pooled_passengers(
 
 def _artefacts(recurrent: pd.DataFrame, evidence: pd.DataFrame) -> pd.DataFrame:
     """Sites that were judged false in some type, unless the residue is mutated in a type that the gene drives."""
-    false = recurrent[recurrent.false > 0.8].dropna(subset="position")
-    selected = recurrent[recurrent.false < 0.5].merge(evidence.loc[evidence.probability > 0.5, ["gene", "type"]])
-    keys = ["gene", "residue"]
-    vouched = pd.MultiIndex.from_frame(false[keys]).isin(pd.MultiIndex.from_frame(selected[keys].dropna()))
-    return false.loc[~vouched, ["gene", "position"]].drop_duplicates(ignore_index=True)
+    false = recurrent.loc[(recurrent.false > 0.8) & recurrent.position.notna(), ["gene", "position", "residue"]]
+    selected = recurrent.loc[(recurrent.false < 0.5) & recurrent.residue.notna(), ["gene", "type", "residue"]]
+    selected = selected[places_in(pd.Index(false.gene.unique()), selected.gene) >= 0]
+    selected = selected.merge(evidence.loc[evidence.probability > 0.5, ["gene", "type"]])
+    false = false.merge(selected, how="left")
+    return false.loc[false.type.isna(), ["gene", "position"]].drop_duplicates(ignore_index=True)
 
 
 def match_bases(variants: pd.DataFrame, table: pd.DataFrame) -> np.ndarray:
@@ -151,13 +161,11 @@ def match_bases(variants: pd.DataFrame, table: pd.DataFrame) -> np.ndarray:
 
     A gene moves as a whole between the builds, so a position in hg38 is shifted as its start or its end was.
     """
-    first = np.flatnonzero(table.position.notna() & ~table.duplicated(["gene", "position"]))
-    code, names = pd.factorize(variants.gene)
-    key = pd.Index(
-        pd.Index(names).get_indexer(table.gene.iloc[first]) * 2.0**32 + table.position.to_numpy(float)[first]
-    )
-    first, key = first[key >= 0], key[key >= 0]
-    position, found = variants.position.to_numpy(float), np.full(len(variants), -1)
+    code, distinct = pd.factorize(variants.gene)
+    names = pd.Index(distinct).astype(str)
+    key = pd.Index(places_in(names, table.gene) * 2.0**32 + table.position.to_numpy(float))
+    first = np.flatnonzero((key >= 0) & ~key.duplicated())
+    key, position, found = key[first], variants.position.to_numpy(float), np.full(len(variants), -1)
     spans = [
         reference.genes(build)[["start", "end"]].reindex(names).to_numpy(float)[code] for build in reference.BUILDS
     ]
@@ -172,14 +180,18 @@ def match_residues(variants: pd.DataFrame, table: pd.DataFrame) -> np.ndarray:
 
     Its base decides, since transcripts differ. Failing that, its own `residue` must have the same reference amino acid.
     """
-    by_base = np.append(table.residue.to_numpy(float), np.nan)[match_bases(variants, table)]
-    own = variants[["gene", "residue"]].assign(ref_aa=amino_acids(variants.protein_change).ref_aa)
-    listed = table[["gene", "residue", "ref_aa"]].dropna().drop_duplicates().astype({"residue": float})
-    agrees = own.astype({"gene": str}).merge(listed, how="left", indicator=True)["_merge"] == "both"
-    return np.where(np.isnan(by_base), np.where(agrees, variants.residue, np.nan), by_base)
+    residue = np.append(table.residue.to_numpy(float), np.nan)[match_bases(variants, table)]
+    rows = np.flatnonzero(np.isnan(residue) & variants.residue.notna())
+    own = variants[["gene", "residue"]].iloc[rows].astype({"gene": str})
+    own = own.assign(ref_aa=amino_acids(variants.protein_change.iloc[rows]).ref_aa, row=rows)
+    agreeing = own.merge(table[["gene", "residue", "ref_aa"]])
+    residue[agreeing.row] = agreeing.residue
+    return np.asarray(residue)
 
 
 def amino_acids(changes: pd.Series) -> pd.DataFrame:
     """`ref_aa` and, for a missense change, `alt_aa`, from the likes of `p.R175H`; empty where not given."""
-    text = changes.astype(object).fillna("").astype(str)
-    return text.str.extract(r"^p\.(?P<ref_aa>[A-Z*])\d+(?:(?P<alt_aa>[A-Z])$)?").fillna("").astype(str)
+    text = pa.array(changes.astype(pd.StringDtype("pyarrow")))
+    found = pc.extract_regex(text, r"^p\.(?P<ref_aa>[A-Z*])\d+(?:(?P<alt_aa>[A-Z])$)?")
+    parts = {name: pc.struct_field(found, name).fill_null("") for name in ("ref_aa", "alt_aa")}
+    return pa.table(parts).to_pandas().set_axis(changes.index)

@@ -36,8 +36,8 @@ def test_bayes_factors_of_selection(fitted):
     seen = selection.Observations(g, g, c, g, g, place, np.zeros(n, bool), random.gamma(2, 0.5, (n, 3)))
     length, burden = np.array([900.0, 1500, 6000]), random.poisson([15, 40, 1, 4, 3], (100, 5))
     catalogue = SimpleNamespace(burden=burden, sum_assayed=lambda tumours: np.full(3, float(tumours.sum())))
-    uneven, placed = np.full((3, 2), 0.5), c == 1
-    gathered = hotspots.hotspot_log_ratio(g[placed], place[placed], seen.transition[placed], length / 3, uneven)
+    uneven = np.full((3, 2), 0.5)
+    gathered = hotspots.hotspot_log_ratio(hotspots.Places.of(g, place, seen.transition), length / 3, uneven)
 
     def likelihood(gene, column, steps):
         total, unlike = model.priors(genes)[gene], SELECTION.unlike_other_drivers
@@ -59,17 +59,21 @@ def test_bayes_factors_of_selection(fitted):
         assert fast[gene, pattern, f] == pytest.approx(np.log(slow), abs=1e-8)
 
 
-def test_tail_given_the_silent_count(fitted):
+@pytest.mark.parametrize("more", [0, 5, 12, 40])
+def test_tail_given_the_silent_count(fitted, more):
     counts, model = fitted
+    counts[:, 1] += more
     for g, fast in enumerate(model.upper_tail(counts, [1])):
         silent, missense = (negative_binomial(model.expected[g, c] * LAMBDAS, model.size[c]) for c in (0, 1))
         weights = model.priors(np.arange(3))[g] * silent.pmf(counts[g, 0])
-        assert fast == pytest.approx(np.average(missense.sf(counts[g, 1] - 1), weights=weights))
+        assert fast == pytest.approx(np.average(missense.sf(counts[g, 1] - 1), weights=weights), rel=1e-9, abs=0)
 
 
 def ratio_of_places(places, residues, unevenness):
     none, uneven = np.zeros(len(places), int), np.full((3, 2), unevenness)
-    return hotspots.hotspot_log_ratio(none, places, none.astype(bool), np.array([residues], float), uneven)[0]
+    return hotspots.hotspot_log_ratio(
+        hotspots.Places.of(none, places, none.astype(bool)), np.array([residues], float), uneven
+    )[0]
 
 
 def test_hotspot_ratio_on_an_even_protein():
@@ -100,7 +104,7 @@ def test_domain_ratios_average_one_along_a_protein():
     genes = reference.genes("hg38").loc[["NOTCH1", "TP53"]]
     residues = (genes.coding_length // 3).to_numpy()
     events = pd.concat(pd.DataFrame({"g": g, "residue": np.arange(n) + 1.0}) for g, n in enumerate(residues))
-    catalogue = SimpleNamespace(genes=genes, events=events.assign(effect="missense"))
+    catalogue = SimpleNamespace(genes=genes, events=events.assign(missense=True))
     ratios = pd.Series(likelihood_ratios.domain_ratios(catalogue, residues)).groupby(events.g.to_numpy())
     assert ratios.mean().tolist() == pytest.approx([1, 1])
     assert (ratios.max() / ratios.min()).tolist() == pytest.approx([SELECTION.domain_odds] * 2)

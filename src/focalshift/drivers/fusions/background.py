@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from focalshift.cohort.cohort import Cohort
+from focalshift.columns import places_in
 from focalshift.drivers.fusions.breaks import DISTANT, of_partner
 from focalshift.drivers.fusions.parameters import FusionParameters
 from focalshift.drivers.traits import standardised, sum_nearby
@@ -84,10 +85,10 @@ class Background:
         return cls(expected, rate, typical.sum(axis=1), repeats, crowd > 0)
 
 
-def side_counts(breaks: pd.DataFrame, n_genes: int) -> np.ndarray:
+def side_counts(g: np.ndarray, sides: np.ndarray, n_genes: int) -> np.ndarray:
     """Genes by SIDES. A break of unknown side is half on each."""
-    shares = (np.select([breaks.side == side, breaks.side == 0], [1, 0.5]) for side in SIDES)
-    return np.column_stack([np.bincount(breaks.g, share, n_genes) for share in shares])
+    shares = (np.select([sides == side, sides == 0], [1, 0.5]) for side in SIDES)
+    return np.column_stack([np.bincount(g, share, n_genes) for share in shares])
 
 
 def _own(breaks: pd.DataFrame) -> np.ndarray:
@@ -112,7 +113,7 @@ def _weights(
     for at in range(len(SIDES)):
         start = slopes = np.array([p.length_slope[at], p.expression_slope[at], 0, 0, *[p.abundance_slope] * 2])
         if seen is not None and assayed is not None:
-            counts = side_counts(seen, len(x))[:, at]
+            counts = side_counts(seen.g.to_numpy(), seen.side.to_numpy(), len(x))[:, at]
             for _ in range(NEWTON_STEPS):
                 share = assayed * np.exp(x @ slopes)
                 share /= share.sum()
@@ -154,6 +155,6 @@ def _others_nearby(genes: pd.DataFrame, breaks: pd.DataFrame, reach: float) -> n
 
 def _amplified(cohort: Cohort, breaks: pd.DataFrame) -> np.ndarray:
     rows = cohort.alterations
-    rows = rows[(rows.kind == "amplification") & (rows.depth == "deep")]
-    asked = pd.MultiIndex.from_arrays([cohort.samples.index[breaks.s], breaks.gene])
-    return asked.isin(pd.MultiIndex.from_frame(rows[["sample", "gene"]]))
+    rows = rows.loc[(rows.kind == "amplification") & (rows.depth == "deep"), ["sample", "gene"]]
+    amplified = on_axis(places_in(cohort.samples.index, rows["sample"]), places_in(cohort.genes.index, rows.gene))
+    return np.isin(on_axis(breaks.s, breaks.g), amplified)

@@ -13,7 +13,7 @@ from focalshift.drivers.evidence import Subset, Verdict
 from focalshift.drivers.fusions.background import Background, side_counts
 from focalshift.drivers.fusions.breaks import KINASE, activated, gene_breaks, of_partner
 from focalshift.drivers.fusions.columns import fusion_columns, pair_table
-from focalshift.drivers.fusions.likelihood import BROKEN, WAYS, Repeating, break_ratios, weigh
+from focalshift.drivers.fusions.likelihood import AS_FIVE, AS_THREE, BROKEN, WAYS, Repeating, break_ratios, weigh
 from focalshift.drivers.fusions.parameters import PARAMETERS, FusionParameters
 from focalshift.drivers.fusions.prior import FusionPrior
 from focalshift.drivers.knowledge import Knowledge
@@ -57,12 +57,13 @@ class FusionModel:
 
     def verdict(self, mutations: Verdict | None, subset: Subset | None = None) -> Verdict:
         evidence = self._whole[0] if subset is None else self._weighed(self._ratios, subset)[0]
-        ways = self._log_odds(evidence, mutations)
-        gained, lost = logsumexp(ways[:, :BROKEN], axis=1), ways[:, BROKEN]
-        log_odds = np.where(self.assayed > 0, np.logaddexp(gained, lost), -np.inf)
-        role = np.where(evidence.max(axis=1) > NO_EVIDENCE, gained - lost, np.nan)
-        odds = self.prior.odds.sum(axis=1)
-        return Verdict(log_odds, role, odds / odds.mean())
+        genes = np.flatnonzero(self.assayed)
+        ways, odds = self._log_odds(evidence, mutations, genes), self.prior.odds.sum(axis=1)
+        gained, lost = np.logaddexp(ways[:, AS_FIVE], ways[:, AS_THREE]), ways[:, BROKEN]
+        verdict = Verdict(np.full(len(odds), -np.inf), np.full(len(odds), np.nan), odds / odds.mean())
+        verdict.log_odds[genes] = np.logaddexp(gained, lost)
+        verdict.role[genes] = np.where((evidence[genes] > NO_EVIDENCE).any(axis=1), gained - lost, np.nan)
+        return verdict
 
     def contributions(self) -> pd.DataFrame:
         weight = np.log1p(self._ratios.max(axis=1) / self.searched.sum())
@@ -82,8 +83,8 @@ class FusionModel:
     def judged(self, mutations: Verdict | None) -> pd.DataFrame:
         """The breaks, with the chance that each drives by `activating` its gene, and by `breaking` it."""
         evidence, shares = self._whole
-        ways = self._log_odds(evidence, mutations)
-        chance = shares * np.exp(ways - np.logaddexp(0, logsumexp(ways, axis=1, keepdims=True)))[self.breaks.g]
+        ways = self._log_odds(evidence, mutations, self.breaks.g.to_numpy())
+        chance = shares * np.exp(ways - np.logaddexp(0, logsumexp(ways, axis=1, keepdims=True)))
         return self.breaks.assign(
             activating=chance[:, :BROKEN].sum(axis=1),
             breaking=chance[:, BROKEN],
@@ -111,13 +112,13 @@ class FusionModel:
         """
         breaks = self.breaks
         evidence, _ = self._weighed(self._candidates)
-        gained = logsumexp(self._log_odds(evidence, None)[:, :BROKEN], axis=1)
+        gained = logsumexp(self._log_odds(evidence, None, breaks.g.to_numpy())[:, :BROKEN], axis=1)
         # Where a caller saw only the other product of a driver's translocation, that is no driver of its own.
         owns = pd.Series(self._active).groupby(breaks.pair).transform("mean").to_numpy()
         its_own = self._active & (self.prior.known[breaks.g] | (breaks.domain == KINASE).to_numpy())
-        lent = (of_partner(breaks, (gained[breaks.g] > 0) & (owns > 0), 0) == 1) & ~its_own
+        lent = (of_partner(breaks, (gained > 0) & (owns > 0), 0) == 1) & ~its_own
         # Of two that seem to drive through one pair, the one with more evidence keeps it.
-        lent &= ~(self._active & (gained[breaks.g] > of_partner(breaks, gained[breaks.g], -np.inf)))
+        lent &= ~(self._active & (gained > of_partner(breaks, gained, -np.inf)))
         lending, broken = (
             rows.groupby("g").s.nunique().reindex(breaks.g).to_numpy() for rows in (breaks[lent], breaks)
         )
@@ -139,7 +140,8 @@ class FusionModel:
         if subset is not None:
             kept = subset.keeps(g, s) & np.isin(g, subset.genes)
             part = subset.tumours[self.searched].mean()
-        partners, expected = self._crowding(kept)
+        distinct = np.flatnonzero(kept)[np.unique(pair[kept], return_index=True)[1]]
+        seen = side_counts(g[distinct], breaks.side.to_numpy()[distinct], len(self.genes))
         evidence, shares = np.full((len(self.genes), len(WAYS)), NO_EVIDENCE), np.zeros(ratios.shape)
         for way in WAYS:
             at = np.flatnonzero(kept & (ratios[:, way] > 0))
@@ -158,32 +160,32 @@ class FusionModel:
             genes, of_gene = np.unique(g[first], return_inverse=True)
             tumours = part * self.assayed[genes]
             scale = tumours / (tumours + p.half_cohort) * (p.broken_pairs if way == BROKEN else 1)
-            factor, share = weigh(of_gene, log_ratio, partners[genes, way], part * expected[genes, way], scale, p)
+            partners, expected = _crowding(seen[genes], self.background.expected[genes], way)
+            factor, share = weigh(of_gene, log_ratio, partners, part * expected, scale, p)
             evidence[genes, way], shares[at, way] = factor, share[of_pair]
         return evidence, shares
 
-    def _crowding(self, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Genes by WAYS, the pairs seen and expected that show how easily each is broken, or miscalled.
-
-        They include those that suit no driver. They are one side's alone, where that is the more crowded.
-        """
-        pairs, expected = self.breaks[kept].drop_duplicates("pair"), self.background.expected
-        seen = side_counts(pairs, len(self.genes))
-        all_seen, all_expected = (counts.sum(axis=1, keepdims=True) for counts in (seen, expected))
-        own = seen * all_expected > all_seen * expected
-        return (
-            np.hstack([np.where(own, seen, all_seen), all_seen]),
-            np.hstack([np.where(own, expected, all_expected), all_expected]),
-        )
-
-    def _log_odds(self, evidence: np.ndarray, mutations: Verdict | None) -> np.ndarray:
-        """Truncating mutations make it likelier that a gene's breaks count too."""
-        log_odds = evidence + np.log(self.prior.odds)
+    def _log_odds(self, evidence: np.ndarray, mutations: Verdict | None, genes: np.ndarray) -> np.ndarray:
+        """These genes by WAYS. Truncating mutations make it likelier that a gene's breaks count too."""
+        odds = self.prior.odds[genes]
+        log_odds = evidence[genes] + np.log(odds)
         if mutations is not None and mutations.log_bayes_factors is not None:
-            also = self.parameters.also_mutated
-            support = np.logaddexp(np.log1p(-also), np.log(also) + mutations.log_bayes_factors[:, 1])
-            support -= np.logaddexp(0, mutations.log_odds)
+            also, rows = self.parameters.also_mutated, np.flatnonzero(mutations.role[genes] < 0)
+            support = np.logaddexp(np.log1p(-also), np.log(also) + mutations.log_bayes_factors[genes[rows], 1])
+            support -= np.logaddexp(0, mutations.log_odds[genes[rows]])
             # However sure the mutations are, breaks must still be commoner than chance to be called.
-            bound = np.log(self.parameters.established_odds[-1] / self.prior.odds[:, BROKEN])
-            log_odds[:, BROKEN] += np.clip(support, 0, bound) * (mutations.role < 0)
-        return log_odds
+            bound = np.log(self.parameters.established_odds[-1] / odds[rows, BROKEN])
+            log_odds[rows, BROKEN] += np.clip(support, 0, bound)
+        return np.asarray(log_odds)
+
+
+def _crowding(seen: np.ndarray, expected: np.ndarray, way: int) -> tuple[np.ndarray, np.ndarray]:
+    """From genes by sides, the pairs seen and expected that show how easily each is broken, or miscalled.
+
+    They include those that suit no driver. They are the way's side alone, where that is the more crowded.
+    """
+    all_seen, all_expected = seen.sum(axis=1), expected.sum(axis=1)
+    if way == BROKEN:
+        return all_seen, all_expected
+    own = seen[:, way] * all_expected > all_seen * expected[:, way]
+    return np.where(own, seen[:, way], all_seen), np.where(own, expected[:, way], all_expected)

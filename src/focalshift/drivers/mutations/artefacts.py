@@ -23,7 +23,8 @@ from focalshift.drivers.mutations.likelihood_ratios import clonality_ratios, dri
 from focalshift.drivers.mutations.parameters import ARTEFACTS
 from focalshift.drivers.mutations.selection import by_role, either_role
 
-TRANSITION, OTHER_SUBSTITUTION, INDEL = range(3)
+KINDS = 3
+TRANSITION, OTHER_SUBSTITUTION, INDEL = range(KINDS)
 EXOME_BASES, EXOME_GENES = 3.3e7, 19000
 ROUNDS = 8
 
@@ -47,7 +48,7 @@ class RecurrentSites:
     @classmethod
     def find(cls, catalogue: Catalogue, events: pd.DataFrame, expected: np.ndarray, length: np.ndarray) -> Self:
         """`events` are counted ones, with their allele fraction's `quantile` and their `multiple`."""
-        shared = events[(events.locus >= 0) & events.locus.duplicated(keep=False)]
+        shared = events[(events.locus >= 0) & (np.bincount(events.locus + 1)[events.locus + 1] > 1)]
         table = shared.groupby("locus").agg(
             g=("g", "first"),
             c=("c", "first"),
@@ -66,7 +67,7 @@ class RecurrentSites:
         table["share"] = in_gene * np.array(ARTEFACTS.class_shares)[table.c]
         burden, unseen = catalogue.burden.sum(axis=1), expected.sum() * (1 - sequenced) / sequenced
         carriers = csr_array((np.ones(len(site)), (site, shared.s)), (len(table), len(burden)))
-        return cls(table, carriers, driver_weights(catalogue, burden)[:, 0], burden / burden.mean(), sequenced, unseen)
+        return cls(table, carriers, driver_weights(catalogue, burden), burden / burden.mean(), sequenced, unseen)
 
     def log_limits(self, false: np.ndarray) -> np.ndarray:
         """log D / T for each site, given every site's chance of being `false`. A silent site's D is 0."""
@@ -90,8 +91,8 @@ class RecurrentSites:
 
     def _others_like(self, false: np.ndarray) -> np.ndarray:
         """For each site, the other false ones of its kind and height, smoothed. Pairs, often chance, stand apart."""
-        cells, cell = np.unique(self.table[["kind", "height"]].to_numpy(), axis=0, return_inverse=True)
-        (kind, height), cell = cells.T, cell.ravel()
+        cells, cell = np.unique(self.table.height.to_numpy() * KINDS + self.table.kind.to_numpy(), return_inverse=True)
+        height, kind = np.divmod(cells, KINDS)
         distance = np.abs(np.log(height[:, None] / height))
         density = ARTEFACTS.decay / 2 / height[:, None] * np.exp(-ARTEFACTS.decay * distance - distance**2 / 2)
         density = np.where(height == 2, (height[:, None] == 2) + 0.05 * (height[:, None] == 3), density)

@@ -65,7 +65,7 @@ def fit_background(
     for number, (assay, hypermutated) in enumerate(zip(*np.divmod(kinds, 2), strict=True)):
         on, own = catalogue.covered[assay], group == number
         usual = own.sum() * rates[hypermutated, on]
-        genes = None if catalogue.panels[assay] else catalogue.genes[on]
+        genes = None if catalogue.panels[assay] else catalogue.genes
         counts = catalogue.counts(of_event == number)[on]
         means[number, on] = regressed(counts, usual, design[on], length[on], passenger[on], genes)
         part[own] = catalogue.burden[own] / np.maximum(catalogue.burden[own].sum(axis=0), 1)
@@ -100,7 +100,7 @@ def regressed(
     if not pooled:
         return np.zeros(counts.shape)
     y, exposure = counts[:, pooled].sum(axis=1), usual[:, pooled].sum(axis=1)
-    x = np.column_stack([np.ones(len(y)), np.log(exposure / length), design])
+    x = np.asfortranarray(np.column_stack([np.ones(len(y)), np.log(exposure / length), design]))
     x[:, 1:] -= x[:, 1:].mean(axis=0)
     trait_sd = BACKGROUND.trait_sd_on_panel if exome is None else BACKGROUND.trait_sd
     sd = np.r_[BACKGROUND.level_sd, BACKGROUND.atlas_sd, np.full(design.shape[1], trait_sd)]
@@ -111,7 +111,7 @@ def regressed(
             np.log((sum_nearby(exome, seen, reach) + 10) / (sum_nearby(exome, weight * mean, reach) + 10))
             for reach in BACKGROUND.neighbourhoods
         ]
-        x, sd = np.column_stack([x, *nearby]), np.r_[sd, np.full(len(nearby), 0.6)]
+        x, sd = np.asfortranarray(np.column_stack([x, *nearby])), np.r_[sd, np.full(len(nearby), 0.6)]
         mean = _regress(y, exposure, x, weight, sd)
     found = np.zeros(counts.shape)
     for c in np.flatnonzero(totals):

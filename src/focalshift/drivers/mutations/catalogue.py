@@ -1,12 +1,17 @@
 """The cohort's coding mutations as the tests of selection count them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from focalshift.cohort.cohort import TRUNCATING
 from focalshift.cohort.coverage import Coverage
+from focalshift.columns import places_in
 from focalshift.drivers.mutations.parameters import COUNTING
+from focalshift.genome.axis import SPACING, on_axis
 from focalshift.reference.atlas import CLASSES
 
 SILENT, MISSENSE, INFRAME, STOP, FRAMESHIFT = range(len(CLASSES))
@@ -20,15 +25,14 @@ CLASS_OF_EFFECT = {
     "splice": STOP,
     "frameshift": FRAMESHIFT,
 }
-# The established `site` is knowledge, and is not among them.
-READ = ["effect", "position", "ref", "alt", "residue", "protein_change", "vaf"]
 
 
 @dataclass(frozen=True)
 class Catalogue:
-    """`events` are in order of `g`, `c` and `s`: numbers of gene, class and tumour. Their other columns are READ, and
+    """`events` are in order of `g`, `c` and `s`: numbers of gene, class and tumour. Their other columns are
 
-    row: the position in the cohort's mutations.
+    row: the position in the cohort's mutations, from which `position`, `residue` and `vaf` are taken.
+    missense: whether the file says so. The class also holds the changes whose effect is not given.
     counted: a tumour counts once in a gene and class.
     locus: numbers the sites, and is -1 where the file gives none.
     place: in the protein, for a missense mutation. `transition` is whether the change is C>T.
@@ -36,6 +40,7 @@ class Catalogue:
     `assay` numbers each tumour's, `covered` is assays by genes, and `panels` says which assays are panels.
     `burden` is events by tumour and class. `slips` is each gene's frameshifts that were left out as repeats, and
     `further` its missense or nearby mutations beyond a tumour's first, among tumours that are not `hypermutated`.
+    `effects_given` is whether the file says what mutations do.
     """
 
     events: pd.DataFrame
@@ -48,13 +53,14 @@ class Catalogue:
     hypermutated: np.ndarray
     slips: np.ndarray
     further: np.ndarray
+    effects_given: bool
 
     @property
     def panel(self) -> bool:
         """Whether no tumour has an exome."""
         return bool(self.panels.all())
 
-    @property
+    @cached_property
     def on_panel(self) -> np.ndarray:
         """The genes that some panel covers."""
         return np.asarray(self.covered[self.panels].any(axis=0))
@@ -85,26 +91,22 @@ def catalogue(mutations: pd.DataFrame, genes: pd.DataFrame, coverage: Coverage) 
     names, by_panel = coverage.by_panel("mutations", genes.index)
     assay, panels, covered = by_panel.columns.get_indexer(names), by_panel.columns != "", by_panel.to_numpy().T
     genes, covered = genes[covered.any(axis=0)], covered[:, covered.any(axis=0)]
-    rows = mutations[READ].assign(
-        row=np.arange(len(mutations)),
-        g=genes.index.get_indexer(mutations.gene),
-        s=names.index.get_indexer(mutations["sample"]),
-        c=mutations.effect.map(CLASS_OF_EFFECT).astype(float),
-    )
-    rows = rows[(rows.g >= 0) & (rows.s >= 0) & rows.c.notna()].astype({"c": int, "position": float, "residue": float})
-    rows = rows[covered[assay[rows.s], rows.g]].reset_index(drop=True)
-    rows = rows.sort_values(["g", "s", "position", "c"], kind="stable")
-    events = _with_sites(_one_row_an_event(rows))
+    rows = _coding_rows(mutations, genes.index, names.index)
+    rows = rows[covered[assay[rows.s], rows.g]]
+    events = _with_sites(_one_row_an_event(rows), mutations)
     burden = by_class(events.s.to_numpy(), events.c.to_numpy(), len(names))
     least = np.where(panels[assay], COUNTING.unstable_frameshifts_on_panel, COUNTING.unstable_frameshifts)
     unstable = burden[:, FRAMESHIFT] >= least
     hypermutated = unstable | _heavy(burden.sum(axis=1), assay, panels)
     # Without mismatch repair a long repeat slips in many tumours, selected or not, so the site counts once.
-    slipped = events[(events.c == FRAMESHIFT) & unstable[events.s] & (events.locus >= 0)]
-    slipped = slipped[slipped.locus.duplicated()]
-    events = events.drop(slipped.index).sort_values(["g", "c", "s"], kind="stable").reset_index(drop=True)
+    slipped = ((events.c == FRAMESHIFT) & unstable[events.s] & (events.locus >= 0)).to_numpy(copy=True)
+    slipped[slipped] = events.locus[slipped].duplicated()
+    slips, kept = np.bincount(events.g[slipped], minlength=len(genes)), np.flatnonzero(~slipped)
+    events = events.take(kept[np.argsort((events.g * len(CLASSES) + events.c).to_numpy()[kept], kind="stable")])
     return Catalogue(
-        events=events.assign(counted=~events.duplicated(["g", "c", "s"])),
+        events=events.drop(columns="effect_given")
+        .assign(counted=~_repeats(events.g, events.c, events.s))
+        .reset_index(drop=True),
         genes=genes,
         tumours=names.index,
         panels=panels,
@@ -112,9 +114,36 @@ def catalogue(mutations: pd.DataFrame, genes: pd.DataFrame, coverage: Coverage) 
         covered=covered,
         burden=by_class(events.s.to_numpy(), events.c.to_numpy(), len(names)),
         hypermutated=hypermutated,
-        slips=np.bincount(slipped.g, minlength=len(genes)),
+        slips=slips,
         further=_further(rows[(rows.c != SILENT) & ~hypermutated[rows.s]], len(genes)),
+        effects_given=bool(events.effect_given.any()),
     )
+
+
+def tumours_by_gene(g: ArrayLike, s: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct pairs of gene and tumour."""
+    pairs = np.sort(on_axis(g, s))
+    return np.divmod(pairs[~_repeats(pairs)], SPACING)
+
+
+def _coding_rows(mutations: pd.DataFrame, genes: pd.Index, tumours: pd.Index) -> pd.DataFrame:
+    """In order of gene, tumour, position and class. The established `site` is knowledge, and is not read."""
+    g, s = places_in(genes, mutations.gene), places_in(tumours, mutations["sample"])
+    effects = pd.Index(list(CLASS_OF_EFFECT))
+    effect, position = places_in(effects, mutations.effect), mutations.position.to_numpy(float)
+    c, row = np.array(list(CLASS_OF_EFFECT.values()))[effect], np.flatnonzero((g >= 0) & (s >= 0) & (effect >= 0))
+    row = row[np.argsort(on_axis(g[row], s[row]), kind="stable")]
+    # Few tumours have several rows in a gene, so only those are sorted further.
+    again = _repeats(g[row], s[row])
+    several = again | np.roll(again, -1)
+    row[several] = row[several][np.lexsort([key[row[several]] for key in (c, position, s, g)])]
+    columns = {
+        **{"row": row, "g": g[row], "s": s[row], "c": c[row]},
+        **{name: mutations[name].to_numpy(float)[row] for name in ("position", "residue", "vaf")},
+        "missense": (effects == "missense")[effect[row]],
+        "effect_given": effects.isin(["missense", *TRUNCATING])[effect[row]],
+    }
+    return pd.DataFrame(columns, copy=False)
 
 
 def _heavy(total: np.ndarray, assay: np.ndarray, panels: np.ndarray) -> np.ndarray:
@@ -123,48 +152,64 @@ def _heavy(total: np.ndarray, assay: np.ndarray, panels: np.ndarray) -> np.ndarr
     return np.asarray(total > COUNTING.hypermutated_multiple * np.maximum(median, usual))
 
 
-def _same_tumour(rows: pd.DataFrame) -> pd.Series:
-    return (rows.g.diff() == 0) & (rows.s.diff() == 0)
+def _repeats(*columns: ArrayLike) -> np.ndarray:
+    """Whether each row is the same as the one before it."""
+    return np.asarray(np.logical_and.reduce([_gaps(column) == 0 for column in columns]))
+
+
+def _gaps(values: ArrayLike) -> np.ndarray:
+    return np.diff(values, prepend=np.nan)
 
 
 def _further(rows: pd.DataFrame, n_genes: int) -> np.ndarray:
     """A suppressor's two hits lie far apart, and changes to adjacent bases are one mutation written in two rows."""
-    gap, missense = rows.position.diff(), rows.c == MISSENSE
-    near = (missense & missense.shift(fill_value=False)) | (gap <= COUNTING.read_bases)
-    return np.bincount(rows.g[_same_tumour(rows) & near & ~(gap <= 2)], minlength=n_genes)
+    gap = _gaps(rows.position)
+    near = (_repeats(rows.c) & (rows.c == MISSENSE)) | (gap <= COUNTING.read_bases)
+    return np.bincount(rows.g[_repeats(rows.g, rows.s) & near & ~(gap <= 2)], minlength=n_genes)
 
 
 def _one_row_an_event(rows: pd.DataFrame) -> pd.DataFrame:
     """Changes a few bases apart in one tumour are one event, of the most damaging class among them."""
-    event = np.cumsum(~(_same_tumour(rows) & (rows.position.diff() <= COUNTING.event_bases)).to_numpy())
-    order = np.lexsort((rows.c, event))
-    return rows.iloc[order[np.diff(event[order], append=-1) != 0]]
+    event = np.cumsum(~(_repeats(rows.g, rows.s) & (_gaps(rows.position) <= COUNTING.event_bases)))
+    order = np.argsort(event * len(CLASSES) + rows.c.to_numpy(), kind="stable")
+    return rows.take(order[np.diff(event, append=-1) != 0])
 
 
-def _with_sites(events: pd.DataFrame) -> pd.DataFrame:
-    """One base is one residue, whichever transcript numbered it. One change of it, or indels near it, are one site."""
-    residue = commonest_residue(events)
-    missense = events.effect == "missense"
-    place = residue if residue[missense].notna().mean() >= 0.5 else events.position // 3
-    position, indel = events.position.fillna(-3 * residue), events.c.isin(INDELS)
-    allele = pd.factorize(events.alt.astype(object).where(events.position.notna(), events.protein_change), sort=True)[0]
-    sites = events[["g", "c"]].assign(position=position, allele=np.where(indel, 0, allele)).dropna()
-    sites = sites.sort_values(["g", "c", "position", "allele"], kind="stable")
-    step = sites.diff()
-    same = (step[["g", "c", "allele"]] == 0).all(axis=1) & (step.position <= COUNTING.event_bases * indel[sites.index])
+def _with_sites(events: pd.DataFrame, mutations: pd.DataFrame) -> pd.DataFrame:
+    """One base is one residue, whichever transcript numbered it."""
+    row, missense, residue = events.row.to_numpy(), events.missense.to_numpy(), commonest_residue(events)
+    place = residue if 2 * np.isfinite(residue[missense]).sum() >= missense.sum() else events.position // 3
+    allele, unplaced = pd.factorize(mutations.alt, sort=True)[0][row], events.position.isna().to_numpy()
+    allele[unplaced] = pd.factorize(mutations.protein_change.iloc[row[unplaced]], sort=True)[0]
+    ref, alt = (places_in(pd.Index(list("CGTA")), mutations[name])[row] for name in ("ref", "alt"))
     return events.assign(
         residue=residue,
-        place=place.where(missense),
-        transition=(events.ref.isin(["C"]) & events.alt.isin(["T"]))
-        | (events.ref.isin(["G"]) & events.alt.isin(["A"])),
-        locus=((~same).cumsum() - 1).reindex(events.index, fill_value=-1),
+        place=np.where(missense, place, np.nan),
+        transition=((ref == 0) & (alt == 2)) | ((ref == 1) & (alt == 3)),
+        locus=_loci(
+            events.g.to_numpy(), events.c.to_numpy(), np.where(unplaced, -3 * residue, events.position), allele
+        ),
     )
 
 
-def commonest_residue(events: pd.DataFrame) -> pd.Series:
+def _loci(g: np.ndarray, c: np.ndarray, position: np.ndarray, allele: np.ndarray) -> np.ndarray:
+    """One change of a base, or indels near it, are one site."""
+    indel, known = np.isin(c, INDELS), np.flatnonzero(~np.isnan(position))
+    allele, cell, locus = np.where(indel, 0, allele), g * len(CLASSES) + c, np.full(len(g), -1)
+    order = known[np.argsort(allele[known])]
+    order = order[np.argsort(on_axis(cell[order], position[order]), kind="stable")]
+    near = _gaps(position[order]) <= COUNTING.event_bases * indel[order]
+    locus[order] = np.cumsum(~(_repeats(cell[order], allele[order]) & near)) - 1
+    return locus
+
+
+def commonest_residue(events: pd.DataFrame) -> np.ndarray:
     """For each event, the residue that most events at its base give; the lowest, among equals."""
-    shared = events.loc[events.position.notna() & events.duplicated(["g", "position"], keep=False)]
-    votes = shared.groupby(["g", "position", "residue"]).size().sort_values(ascending=False, kind="stable")
-    chosen = votes.reset_index()[["g", "position", "residue"]].drop_duplicates(["g", "position"])
-    residue = shared[["g", "position"]].merge(chosen, how="left").residue.set_axis(shared.index)
-    return residue.reindex(events.index).fillna(events.residue)
+    residue, base = events.residue.to_numpy(float, copy=True), events.g * float(SPACING) + events.position
+    shared = (base.notna() & base.duplicated(keep=False)).to_numpy()
+    votes = (
+        pd.DataFrame({"base": base.to_numpy()[shared], "residue": residue[shared]}).groupby(["base", "residue"]).size()
+    )
+    chosen = votes.sort_values(ascending=False, kind="stable").index.to_frame(index=False).drop_duplicates("base")
+    residue[shared] = chosen.set_index("base").residue.reindex(base[shared])
+    return residue

@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammainc
 
-from focalshift.cohort.copy_number.prepared import CopyNumber
 from focalshift.columns import typed
 from focalshift.drivers.mutations import hotspots
-from focalshift.drivers.mutations.catalogue import FRAMESHIFT, INFRAME, MISSENSE, SILENT, STOP
+from focalshift.drivers.mutations.catalogue import FRAMESHIFT, INFRAME, MISSENSE, SILENT, STOP, tumours_by_gene
 from focalshift.drivers.mutations.fit import Fit
-from focalshift.drivers.mutations.likelihood_ratios import on_lost_copy
+from focalshift.genome.axis import on_axis
 
 MUTATION_COLUMNS = {
     **typed(float, "p_missense p_truncating p_hotspot"),
@@ -22,7 +21,7 @@ GROUPS = {"silent": [SILENT], "missense": [MISSENSE, INFRAME], "truncating": [ST
 HYPERMUTATION, HYPERMUTATION_P = 3, 1e-3
 
 
-def mutation_columns(fit: Fit, copy_number: CopyNumber | None) -> pd.DataFrame:
+def mutation_columns(fit: Fit) -> pd.DataFrame:
     """For each sequenced gene, what holds under any prior."""
     catalogue, events, null = fit.catalogue, fit.catalogue.events, fit.selection.null
     counts, table = catalogue.counts(events.counted.to_numpy()), pd.DataFrame(index=catalogue.genes.index)
@@ -31,22 +30,22 @@ def mutation_columns(fit: Fit, copy_number: CopyNumber | None) -> pd.DataFrame:
         table[f"expected_{name}"] = null.expected[:, classes].sum(axis=1)
         if name != "silent":
             table[f"p_{name}"] = null.upper_tail(counts, classes)
-    placed, residues = (
-        events[events.counted & events.place.notna()],
-        hotspots.protein_lengths(fit.selection.coding_length),
-    )
-    table["p_hotspot"] = hotspots.hotspot_p_values(placed, residues, fit.selection.unevenness)
-    if copy_number is not None and len(copy_number.steps):
-        hit = events.loc[(events.c != SILENT) & (on_lost_copy(catalogue, copy_number) == 1), ["g", "s"]]
-        table["n_second_hit"] = np.bincount(hit.drop_duplicates().g, minlength=len(table))
-    return table.join(_hotspots(events).rename(index=dict(enumerate(table.index))))
+    seen = fit.test.seen
+    places = hotspots.Places.of(seen.g, seen.place, seen.transition)
+    residues = hotspots.protein_lengths(fit.selection.coding_length)
+    table["p_hotspot"] = hotspots.hotspot_p_values(places, residues, fit.selection.unevenness)
+    if fit.lost is not None:
+        hit = (events.c != SILENT) & (fit.lost == 1)
+        table["n_second_hit"] = np.bincount(tumours_by_gene(events.g[hit], events.s[hit])[0], minlength=len(table))
+    return table.assign(**_hotspots(events).reindex(range(len(table))).set_axis(table.index))
 
 
 def _hotspots(events: pd.DataFrame) -> pd.DataFrame:
     """By gene number, the residue that most tumours share."""
-    missense = events.loc[events.effect == "missense", ["g", "s", "residue"]].dropna().drop_duplicates()
-    shared = missense.groupby(["g", "residue"]).size().rename("n_hotspot").reset_index().query("n_hotspot > 1")
-    shared = shared.sort_values("n_hotspot", ascending=False, kind="stable").drop_duplicates("g")
+    missense = events.loc[events.missense & events.residue.notna(), ["g", "s", "residue"]]
+    missense = missense[pd.Index(on_axis(missense.g, missense.residue)).duplicated(keep=False)].drop_duplicates()
+    shared = missense.groupby(["g", "residue"]).size().rename("n_hotspot").reset_index()
+    shared = shared[shared.n_hotspot > 1].sort_values("n_hotspot", ascending=False, kind="stable").drop_duplicates("g")
     return shared.set_index("g").rename(columns={"residue": "hotspot"})
 
 

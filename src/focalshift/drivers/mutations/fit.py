@@ -4,18 +4,26 @@ All that it is given of the atlas is `Passengers`, which names no driver.
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from focalshift.cohort.copy_number.prepared import CopyNumber
-from focalshift.drivers.mutations import artefacts, hotspots, likelihood_ratios
-from focalshift.drivers.mutations.background import Background, covariates, fit_background
+from focalshift.drivers.mutations import artefacts, hotspots
+from focalshift.drivers.mutations.background import covariates, fit_background
 from focalshift.drivers.mutations.catalogue import SILENT, Catalogue
+from focalshift.drivers.mutations.likelihood_ratios import (
+    allele_quantiles,
+    burden_ratios,
+    on_lost_copy,
+    second_hit_ratios,
+    sign_ratios,
+)
 from focalshift.drivers.mutations.null import clustering_log_ratio, fit_null
 from focalshift.drivers.mutations.parameters import ARTEFACTS, SELECTION
-from focalshift.drivers.mutations.selection import Observations, Selection, by_role, either_role
+from focalshift.drivers.mutations.selection import FREQUENCIES, PATTERNS, Observations, Selection, by_role, either_role
 from focalshift.drivers.trait_prior import ROUNDS, TraitPrior
 from focalshift.drivers.traits import hard_to_map
 from focalshift.reference import atlas
@@ -27,41 +35,56 @@ UNTESTED = np.log(0.5)
 
 
 @dataclass(frozen=True)
-class Fit:
-    """`ratios` is every event's, as in `Observations`. `sites` is as `RecurrentSites.settled` gives them."""
-
-    selection: Selection
-    background: Background
-    ratios: np.ndarray
-    sites: pd.DataFrame
-
-    @property
-    def catalogue(self) -> Catalogue:
-        return self.selection.catalogue
-
-
-@dataclass(frozen=True)
 class GeneTest:
-    """Events, and the `leading` recurrent sites among them that may be false."""
+    """Events, the `loci` of the genes' leading sites that may be false, and by gene that site's log limit or NaN."""
 
     selection: Selection
     seen: Observations
-    leading: pd.DataFrame
+    loci: np.ndarray
+    limits: np.ndarray
 
-    def log_factors(self, genes: np.ndarray, tumours: np.ndarray, keep: np.ndarray | None = None) -> np.ndarray:
-        """As `Selection.log_factors`, with false sites allowed for, from the events to `keep`."""
-        seen = self.seen if keep is None else self.seen[keep]
-        found, limits = (
-            self.selection.log_factors(seen, genes, tumours),
-            self.leading.log_limit.reindex(genes).to_numpy(),
-        )
+    @classmethod
+    def doubting(cls, selection: Selection, seen: Observations, sites: pd.DataFrame) -> Self:
+        leading = artefacts.leading_sites(sites)
+        limits = leading.log_limit.reindex(range(len(selection.coding_length))).to_numpy()
+        return cls(selection, seen, leading.locus.to_numpy(), limits)
+
+    def log_factors(self, genes: np.ndarray, tumours: np.ndarray) -> np.ndarray:
+        """As `Selection.log_factors`, with false sites allowed for."""
+        return self.limited(self.selection.log_factors(self.seen, genes, tumours), genes, tumours)
+
+    def limited(self, log_factors: np.ndarray, genes: np.ndarray, tumours: np.ndarray) -> np.ndarray:
+        found, limits = log_factors.copy(), self.limits[genes]
         # Where the rest of the evidence is far below the limit, the limit changes nothing.
         rows = np.flatnonzero(found.max(axis=(1, 2)) > limits - 4)
-        rest = _rest(seen[np.isin(seen.g, genes[rows])], self.leading, tumours)
+        rest = _rest(self.seen.of_genes(genes[rows]), self.loci, tumours)
         once = self.selection.log_factors(rest, genes[rows], tumours)
         frequencies = self.selection.frequency_prior(genes[rows], tumours)
         found[rows] = artefacts.limited(found[rows], once, limits[rows], frequencies)
         return found
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`test` holds the counted events, and `roles` is its log Bayes factors by gene and role.
+
+    `ratios` is every event's, as in `Observations`, and `lost` as `on_lost_copy` gives it.
+    `sites` is as `RecurrentSites.settled` gives them.
+    """
+
+    test: GeneTest
+    roles: np.ndarray
+    ratios: np.ndarray
+    lost: np.ndarray | None
+    sites: pd.DataFrame
+
+    @property
+    def selection(self) -> Selection:
+        return self.test.selection
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return self.selection.catalogue
 
 
 def fit_mutations(
@@ -77,65 +100,69 @@ def fit_mutations(
     `genes`, `traits` and `trust`, a multiple of the prior odds, are of the whole annotation.
     """
     sequenced = genes.index.get_indexer(catalogue.genes.index)
-    design, traits = covariates(genes, traits)[sequenced], traits.iloc[sequenced]
+    design, traits, trust = covariates(genes, traits)[sequenced], traits.iloc[sequenced], trust[sequenced]
     length, counted = traits.coding_length.to_numpy(), catalogue.events.counted.to_numpy()
     rates, residues = passengers.rates(traits.coding_length), hotspots.protein_lengths(length)
     miscalled = passengers.miscalled.reindex(traits.index, fill_value=1.0).to_numpy()
     miscalled = np.maximum(miscalled, ARTEFACTS.hard_to_map_multiple * hard_to_map(traits))
-    events = catalogue.events.assign(quantile=likelihood_ratios.allele_quantiles(catalogue))
-    listed = atlas.match_bases(events.assign(gene=catalogue.genes.index[events.g]), passengers.artefacts) >= 0
-    events["multiple"] = np.where(listed, ARTEFACTS.listed_multiple, miscalled[events.g])
-    fixed = likelihood_ratios.sign_ratios(catalogue, events["quantile"].to_numpy(), residues, copy_number)
+    quantiles, lost = allele_quantiles(catalogue), on_lost_copy(catalogue, copy_number)
+    fixed = sign_ratios(catalogue, quantiles, residues, second_hit_ratios(catalogue, copy_number, lost))
+    events = catalogue.events.assign(quantile=quantiles)[counted]
     counts, everyone = catalogue.counts(counted), np.ones(len(catalogue.tumours), bool)
-    placed = events.loc[counted & events.place.notna(), ["g", "place", "transition"]]
-    passenger, null = _first_guess(catalogue, rates[0].sum(axis=1)), None
+    places = hotspots.Places.of(events.g.to_numpy(), events.place.to_numpy(), events.transition.to_numpy())
+    passenger = _first_guess(catalogue, rates[0].sum(axis=1))
+    log_factors = np.empty((len(length), len(PATTERNS), len(FREQUENCIES)))
     for _ in range(MOST_ROUNDS):
         background = fit_background(catalogue, rates, design, length, passenger)
-        null = fit_null(catalogue, counts, background, passenger, miscalled)
-        selection = Selection(
-            catalogue, null, length, hotspots.unevenness(placed, residues, passenger * (1 - null.clustered))
+        clustering = clustering_log_ratio(catalogue, background)
+        null = fit_null(catalogue, counts, background, passenger, clustering, miscalled)
+        uneven = hotspots.unevenness(places, residues, passenger * (1 - null.clustered))
+        selection, ratios = (
+            Selection(catalogue, null, length, uneven),
+            fixed * burden_ratios(catalogue, background)[:, None],
         )
-        ratios = fixed * likelihood_ratios.burden_ratios(catalogue, background, events)[:, None]
-        seen = Observations.of(events[counted], ratios[counted])
-        tested = np.flatnonzero(_has_excess(counts, null.expected) | catalogue.on_panel)
-        either = np.full(len(length), UNTESTED)
-        either[tested] = _either(selection, seen, tested, everyone)
-        before, passenger = (
-            passenger,
-            1
-            - expit(
-                either + log_prior_odds(either, catalogue.on_panel, trust[sequenced], SELECTION.largest_prior_odds)
-            ),
-        )
-        passenger = np.maximum(passenger, 1e-3)
+        seen = Observations.of(events, ratios[counted])
+        tested, either = _has_excess(counts, null.expected) | catalogue.on_panel, np.full(len(length), UNTESTED)
+        log_factors[tested] = selection.log_factors(seen, np.flatnonzero(tested), everyone)
+        either[tested] = _either(selection, log_factors[tested], np.flatnonzero(tested))
+        log_odds = either + log_prior_odds(either, catalogue.on_panel, trust, SELECTION.largest_prior_odds)
+        before, passenger = passenger, np.maximum(expit(-log_odds), 1e-3)
         # Weighted by events, since the fit is; rare classes such as frameshifts are watched by themselves.
         if np.all(np.abs(passenger - before) @ counts <= SETTLED * before @ counts + 10):
             break
-    clustering = np.exp(clustering_log_ratio(catalogue, background).clip(0, np.log(ARTEFACTS.largest_sign)))
-    events["multiple"] *= clustering[events.g]
-    sites = artefacts.RecurrentSites.find(catalogue, events[counted], background.expected, length)
+    log_factors[~tested] = selection.log_factors(seen, np.flatnonzero(~tested), everyone)
+    listed = (
+        atlas.match_bases(events.assign(gene=pd.Categorical.from_codes(events.g, traits.index)), passengers.artefacts)
+        >= 0
+    )
+    multiple = np.where(listed, ARTEFACTS.listed_multiple, miscalled[events.g])
+    multiple *= np.exp(clustering.clip(0, np.log(ARTEFACTS.largest_sign)))[events.g]
+    sites = artefacts.RecurrentSites.find(catalogue, events.assign(multiple=multiple), background.expected, length)
     leading = artefacts.leading_sites(sites.table)
     recurring = leading.index.to_numpy()
-    untested = np.setdiff1d(recurring, tested)
-    either[untested] = _either(selection, seen, untested, everyone)
-    every, once = either[recurring], _either(selection, _rest(seen, leading, everyone), recurring, everyone)
+    rest = _rest(seen.of_genes(recurring), leading.locus.to_numpy(), everyone)
+    every = _either(selection, log_factors[recurring], recurring)
+    once = _either(selection, selection.log_factors(rest, recurring, everyone), recurring)
 
     def log_prior(limited: np.ndarray) -> np.ndarray:
         either[recurring] = limited
-        return np.asarray(
-            log_prior_odds(either, catalogue.on_panel, trust[sequenced], SELECTION.largest_mean_odds)[recurring]
-        )
+        return np.asarray(log_prior_odds(either, catalogue.on_panel, trust, SELECTION.largest_mean_odds)[recurring])
 
-    return Fit(selection, background, ratios, sites.settled(every, once, log_prior))
-
-
-def _rest(seen: Observations, leading: pd.DataFrame, tumours: np.ndarray) -> Observations:
-    """What is left of a gene if its leading site is false. Its other sites may be too, and are thinned."""
-    return seen.thinned(1 + tumours.sum() // ARTEFACTS.tumours_a_repeat, leading.locus.to_numpy())
+    settled = sites.settled(every, once, log_prior)
+    test = GeneTest.doubting(selection, seen, settled)
+    log_factors[recurring] = test.limited(log_factors[recurring], recurring, everyone)
+    roles = by_role(log_factors, selection.frequency_prior(np.arange(len(length)), everyone))
+    return Fit(test, roles, ratios, lost, settled)
 
 
-def _either(selection: Selection, seen: Observations, genes: np.ndarray, tumours: np.ndarray) -> np.ndarray:
-    return either_role(by_role(selection.log_factors(seen, genes, tumours), selection.frequency_prior(genes, tumours)))
+def _rest(seen: Observations, leading: np.ndarray, tumours: np.ndarray) -> Observations:
+    """What is left of a gene if its `leading` locus is false. Its other sites may be too, and are thinned."""
+    return seen.thinned(1 + tumours.sum() // ARTEFACTS.tumours_a_repeat, leading)
+
+
+def _either(selection: Selection, log_factors: np.ndarray, genes: np.ndarray) -> np.ndarray:
+    everyone = np.ones(len(selection.catalogue.tumours), bool)
+    return either_role(by_role(log_factors, selection.frequency_prior(genes, everyone)))
 
 
 def _first_guess(catalogue: Catalogue, rate: np.ndarray) -> np.ndarray:
@@ -175,8 +202,10 @@ def fitted_odds(
     log_bayes_factor: np.ndarray, multiples: np.ndarray, largest: float, odds: float = 0.002, rounds: int = ROUNDS
 ) -> float:
     """The average gene's odds of being a driver, by expectation and maximisation."""
+    against = np.exp(-log_bayes_factor.clip(-600))
     for _ in range(rounds):
-        driver = expit(log_bayes_factor + np.log(prior_odds(odds, multiples)))
+        prior = prior_odds(odds, multiples)
+        driver = prior / (prior + against)
         # Half a driver is added, so that a cohort without any can still show one.
         odds = min((driver.sum() + 0.5) / (multiples @ (1 - driver) + 1), largest)
     return odds

@@ -6,18 +6,17 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from focalshift.cohort.cohort import TRUNCATING, Cohort
+from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.prepared import CopyNumber
 from focalshift.drivers.evidence import Subset, Verdict, flag_text
 from focalshift.drivers.knowledge import Knowledge
-from focalshift.drivers.mutations.artefacts import leading_sites
-from focalshift.drivers.mutations.catalogue import SILENT, catalogue
+from focalshift.drivers.mutations.catalogue import SILENT, catalogue, tumours_by_gene
 from focalshift.drivers.mutations.columns import cautions, mutation_columns
 from focalshift.drivers.mutations.fit import Fit, GeneTest, fit_mutations, fitted_prior, log_prior_odds
 from focalshift.drivers.mutations.informed.prior import GenePrior, informed_prior, known_genes
 from focalshift.drivers.mutations.informed.sites import with_known_sites
 from focalshift.drivers.mutations.parameters import COUNTING, SELECTION
-from focalshift.drivers.mutations.selection import Observations, by_role, either_role
+from focalshift.drivers.mutations.selection import Observations, either_role
 from focalshift.drivers.trait_prior import COVARIATES, TraitPrior
 from focalshift.progress import log
 from focalshift.reference import atlas
@@ -27,7 +26,7 @@ from focalshift.reference import atlas
 class MutationModel:
     """`sequenced` and `tumours` place the catalogue's genes and tumours among the cohort's.
 
-    `log_factors` is the `test` of every sequenced gene in the whole cohort, and `counts` its part of `drivers.tsv`.
+    `roles` is each sequenced gene's log Bayes factors in the `test`, and `counts` its part of `drivers.tsv`.
     `doubted` are the recurrent sites that may be false. `odds` is the average gene's in the blind model.
     """
 
@@ -36,7 +35,7 @@ class MutationModel:
     sequenced: np.ndarray
     tumours: np.ndarray
     test: GeneTest
-    log_factors: np.ndarray
+    roles: np.ndarray
     doubted: pd.DataFrame
     counts: pd.DataFrame
     odds: float
@@ -71,12 +70,7 @@ class MutationModel:
         if listed.events.empty:
             return None
         fitted = fit_mutations(listed, cohort.genes, traits, passengers, prior.multiples, copy_number)
-        counted, sequenced = listed.events.counted.to_numpy(), cohort.genes.index.get_indexer(listed.genes.index)
-        seen = Observations.of(listed.events[counted], fitted.ratios[counted])
-        test, genes = GeneTest(fitted.selection, seen, leading_sites(fitted.sites)), np.arange(len(sequenced))
-        everyone = np.ones(len(listed.tumours), bool)
-        log_factors = test.log_factors(genes, everyone)
-        either = either_role(by_role(log_factors, fitted.selection.frequency_prior(genes, everyone)))
+        sequenced, either = cohort.genes.index.get_indexer(listed.genes.index), either_role(fitted.roles)
         odds, prior = fitted_prior(either, sequenced, prior)
         log_prior = log_prior_odds(either, listed.on_panel, prior.multiples[sequenced], SELECTION.largest_mean_odds)
         return cls(
@@ -84,10 +78,10 @@ class MutationModel:
             fitted=fitted,
             sequenced=sequenced,
             tumours=cohort.samples.index.get_indexer(listed.tumours),
-            test=test,
-            log_factors=log_factors,
+            test=fitted.test,
+            roles=fitted.roles,
             doubted=fitted.sites,
-            counts=mutation_columns(fitted, copy_number),
+            counts=mutation_columns(fitted),
             odds=odds,
             traits=prior,
             prior=GenePrior.blind(np.exp(log_prior)),
@@ -98,43 +92,42 @@ class MutationModel:
         known, everyone = known_genes(self.fitted.catalogue.genes.index, knowledge), np.ones(len(self.tumours), bool)
         assert self.cohort.mutations is not None
         seen, doubted = with_known_sites(self.fitted, self.cohort.mutations, known, knowledge)
-        test, log_factors = GeneTest(self.fitted.selection, seen, leading_sites(doubted)), self.log_factors.copy()
-        log_factors[known] = test.log_factors(known, everyone)
-        prior = informed_prior(self.fitted.selection, log_factors, known, self.prior.odds, knowledge)
-        return replace(self, test=test, log_factors=log_factors, doubted=doubted, prior=prior)
+        test, roles = GeneTest.doubting(self.fitted.selection, seen, doubted), self.roles.copy()
+        log_factors = test.log_factors(known, everyone)
+        prior = informed_prior(test.selection, known, log_factors, either_role(roles), self.prior.odds, knowledge)
+        roles[known] = prior.by_role(log_factors, known, test.selection.frequency_prior(known, everyone))
+        return replace(self, test=test, roles=roles, doubted=doubted, prior=prior)
 
     def verdict(self, mutations: Verdict | None, subset: Subset | None = None) -> Verdict:
         """In a subset, the genes that are not weighed again get no odds."""
-        seen, n = self.test.seen, len(self.cohort.genes)
-        genes, tumours, factors = np.arange(len(self.sequenced)), np.ones(len(self.tumours), bool), self.log_factors
-        keep = np.ones(len(seen.g), bool)
-        if subset is not None:
-            genes, tumours = np.flatnonzero(np.isin(self.sequenced, subset.genes)), subset.tumours[self.tumours]
-            keep = subset.keeps(self.sequenced[seen.g], self.tumours[seen.s]) & np.isin(seen.g, genes)
-            factors = self.test.log_factors(genes, tumours, keep)
-        frequencies = self.prior.frequencies(genes, self.fitted.selection.frequency_prior(genes, tumours))
-        roles, rows = by_role(factors, frequencies, self.prior.patterns[genes]), self.sequenced[genes]
+        if subset is None:
+            return self._verdict(np.arange(len(self.sequenced)), self.test.seen, self.roles)
+        genes, tumours = np.flatnonzero(np.isin(self.sequenced, subset.genes)), subset.tumours[self.tumours]
+        seen = self.test.seen.of_genes(genes)
+        seen = seen[subset.keeps(self.sequenced[seen.g], self.tumours[seen.s])]
+        log_factors = replace(self.test, seen=seen).log_factors(genes, tumours)
+        return self._verdict(
+            genes, seen, self.prior.by_role(log_factors, genes, self.test.selection.frequency_prior(genes, tumours))
+        )
+
+    def _verdict(self, genes: np.ndarray, seen: Observations, roles: np.ndarray) -> Verdict:
+        rows = self.sequenced[genes]
         odds = either_role(roles, self.prior.oncogene[genes]) + np.log(self.prior.odds[genes])
-        carriers = self._carriers(keep)[genes]
+        carriers, n = self._carriers(seen)[genes], len(self.cohort.genes)
         verdict = Verdict(np.full(n, -np.inf), np.full(n, np.nan), self.traits.multiples, np.zeros((n, 2)))
         verdict.log_odds[rows] = np.where(carriers > 1, odds, np.minimum(odds, np.log(SELECTION.largest_odds_alone)))
         verdict.prior[self.sequenced] = self.prior.odds / self.odds
         # Where the file does not say what mutations do, their pattern cannot be read.
-        if self._classes_given:
+        if self.fitted.catalogue.effects_given:
             verdict.role[rows] = np.where(carriers > 0, roles[:, 0] - roles[:, 1], np.nan)
         assert verdict.log_bayes_factors is not None
         verdict.log_bayes_factors[rows] = roles
         return verdict
 
-    @property
-    def _classes_given(self) -> bool:
-        return bool(self.fitted.catalogue.events.effect.isin(("missense", *TRUNCATING)).any())
-
-    def _carriers(self, keep: np.ndarray | bool = True) -> np.ndarray:
+    def _carriers(self, seen: Observations) -> np.ndarray:
         """For each sequenced gene, the tumours with a mutation that could drive."""
-        seen = self.test.seen
-        pairs = np.unique((seen.g * len(self.tumours) + seen.s)[keep & (seen.c != SILENT)])
-        return np.bincount(pairs // len(self.tumours), minlength=len(self.sequenced))
+        changing = seen.c != SILENT
+        return np.bincount(tumours_by_gene(seen.g[changing], seen.s[changing])[0], minlength=len(self.sequenced))
 
     def contributions(self) -> pd.DataFrame:
         seen = self.test.seen
@@ -143,7 +136,7 @@ class MutationModel:
         return pd.DataFrame({"g": self.sequenced[seen.g], "s": self.tumours[seen.s], "weight": weight})
 
     def columns(self, mutations: Verdict | None) -> pd.DataFrame:
-        table, carriers = self.counts, self._carriers()
+        table, carriers = self.counts, self._carriers(self.test.seen)
         excess = (carriers - table.expected_missense - table.expected_truncating).clip(lower=0)
         flags = flag_text(cautions(self.fitted, table, self.doubted))
         assayed = self.fitted.catalogue.sum_assayed(np.ones(len(self.tumours)))
@@ -167,16 +160,10 @@ class MutationModel:
         """Sequenced genes by `atlas.CLASSES`: the tumours that should have a passenger."""
         return pd.DataFrame(self.fitted.selection.null.expected, self.fitted.catalogue.genes.index, atlas.CLASSES)
 
-    def mutation_ratios(self) -> pd.DataFrame:
-        """The coding events, indexed by their position in the cohort's mutations, and blind to known sites.
-
-        `oncogene` and `suppressor` are likelihood ratios of a driver, from burden, allele fraction and a lost copy.
-        `counted` events are their tumour's first of that `class` in the gene; `false` is the chance of a false site.
-        """
-        events, ratios = self.fitted.catalogue.events, self.fitted.ratios
-        false = self.doubted.false.where(self.doubted.height > 2, 0).reindex(events.locus, fill_value=0).to_numpy()
-        columns = {"class": np.array(atlas.CLASSES)[events.c], "counted": events.counted.to_numpy(), "false": false}
-        return pd.DataFrame(columns | {"oncogene": ratios[:, 0], "suppressor": ratios[:, 1]}, events.row.to_numpy())
+    def false_site_chances(self) -> np.ndarray:
+        """For each of the catalogue's events, the chance that it lies at a false site of more than two tumours."""
+        false = self.doubted.false.where(self.doubted.height > 2, 0)
+        return false.reindex(self.fitted.catalogue.events.locus, fill_value=0).to_numpy()
 
     def supports_q_values(self) -> bool:
         """Whether there is recurrence to see, and a background to test it against. If not, says why."""
@@ -187,7 +174,7 @@ class MutationModel:
                 COUNTING.fewest_tumours_for_q - 1,
             )
             return False
-        if genes < COUNTING.fewest_genes_for_q and not self._classes_given and (events.locus < 0).all():
+        if genes < COUNTING.fewest_genes_for_q and not self.fitted.catalogue.effects_given and (events.locus < 0).all():
             log.warning(
                 "No q-values: bare counts in %d genes cannot tell drivers from passengers. Give each mutation's "
                 "effect and position, or all of the cohort's mutations.",

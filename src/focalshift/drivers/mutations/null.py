@@ -12,7 +12,15 @@ import numpy as np
 from scipy.special import betainc, expit, gammaln, logit
 
 from focalshift.drivers.mutations.background import Background
-from focalshift.drivers.mutations.catalogue import FRAMESHIFT, INFRAME, MISSENSE, SILENT, STOP, Catalogue
+from focalshift.drivers.mutations.catalogue import (
+    FRAMESHIFT,
+    INFRAME,
+    MISSENSE,
+    SILENT,
+    STOP,
+    Catalogue,
+    tumours_by_gene,
+)
 from focalshift.drivers.mutations.parameters import BACKGROUND
 from focalshift.reference.atlas import CLASSES
 
@@ -20,6 +28,7 @@ STEP = 0.2
 LOG_LAMBDA = STEP * np.arange(-11, 22)
 FLAT = (LOG_LAMBDA > 0) / (LOG_LAMBDA > 0).sum()
 GRID_REACH = 20
+SUMMED_TERMS = 20
 # A product of five likelihoods, each no lower than this, does not underflow.
 LOWEST_LOG_LIKELIHOOD = -135.0
 
@@ -41,26 +50,47 @@ class Null:
         observed, p_value = counts[:, tested].sum(axis=1), np.ones(len(counts))
         rows = np.flatnonzero(observed)
         expected = self.expected[rows]
-        posterior = self.priors(rows) * _likelihood(counts[rows, SILENT], expected[:, SILENT], self.size[SILENT])[0]
+        silent = relative_likelihood(counts[rows, SILENT], expected[:, SILENT], self.size[SILENT], LOG_LAMBDA)
+        posterior = self.priors(rows) * silent
         posterior /= posterior.sum(axis=1, keepdims=True)
         mean = expected[:, tested].sum(axis=1, keepdims=True)
         size = mean**2 / (expected[:, tested] ** 2 / self.size[tested]).sum(axis=1, keepdims=True)
         mean = mean * np.exp(LOG_LAMBDA)
-        p_value[rows] = (posterior * betainc(observed[rows, None], size, mean / (mean + size))).sum(axis=1)
+        p_value[rows] = _mixture_tail(observed[rows], size, mean / (mean + size), posterior)
         return p_value
 
 
+def _mixture_tail(n: np.ndarray, size: np.ndarray, p: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """P(N >= n) in each row's mixture of negative binomials.
+
+    One less the first few terms is far quicker than the incomplete beta function, and as exact unless it is tiny.
+    """
+    tail, rows, term = np.ones(len(n)), np.arange(len(n)), weights * np.exp(size * np.log1p(-p))
+    for k in range(SUMMED_TERMS):
+        tail[rows] -= term.sum(axis=1)
+        rows, term = rows[n[rows] > k + 1], term[n[rows] > k + 1]
+        term *= p[rows] * ((size[rows] + k) / (k + 1))
+    rest = (n > SUMMED_TERMS) | (tail < 1e-4)
+    tail[rest] = (weights[rest] * betainc(n[rest, None], size[rest], p[rest])).sum(axis=1)
+    return tail
+
+
 def fit_null(
-    catalogue: Catalogue, counts: np.ndarray, background: Background, passenger: np.ndarray, miscalled: np.ndarray
+    catalogue: Catalogue,
+    counts: np.ndarray,
+    background: Background,
+    passenger: np.ndarray,
+    clustering: np.ndarray,
+    miscalled: np.ndarray,
 ) -> Null:
-    """`miscalled` is how much more than others each gene is prone to false calls."""
+    """By gene, `clustering` is the `clustering_log_ratio`, and `miscalled` its relative rate of false calls."""
     expected = background.expected
     # The grid of lambda is finite, so a gene whose silent mutations lie beyond it has its mean raised to reach them.
     expected = expected * np.maximum(1, (counts[:, SILENT] - 1) / (GRID_REACH * expected[:, SILENT] + 1e-9))[:, None]
     # Without silent mutations the wide tail cannot be told from the drivers, so it is given its largest share.
     shares = BACKGROUND.wide_shares[-1:] if catalogue.lacks_silent else BACKGROUND.wide_shares
     least = np.array(BACKGROUND.least_sizes_on_panel) * catalogue.panel
-    clustered = _clustered(clustering_log_ratio(catalogue, background), miscalled)
+    clustered = _clustered(clustering, miscalled)
     weight = passenger * (1 - clustered)
     return Null(expected, *_dispersion(counts, expected, weight, shares, least, background.level_variance), clustered)
 
@@ -68,8 +98,8 @@ def fit_null(
 def clustering_log_ratio(catalogue: Catalogue, background: Background) -> np.ndarray:
     """For local hypermutation or mismapped reads, against a driver, from the tumours that have several mutations."""
     events, n = catalogue.events, len(catalogue.genes)
-    changing = events.loc[(events.c != SILENT) & ~catalogue.hypermutated[events.s], ["g", "s"]]
-    g, s = changing.drop_duplicates().to_numpy().T
+    changing = (events.c != SILENT).to_numpy() & ~catalogue.hypermutated[events.s]
+    g, s = tumours_by_gene(events.g.to_numpy()[changing], events.s.to_numpy()[changing])
     carriers, by_chance = np.bincount(g, minlength=n), np.bincount(g, background.mean(g, s, MISSENSE) / 2, n) + 1e-9
     usual, raised = (by_chance + k * carriers for k in (BACKGROUND.further_in_driver, BACKGROUND.further_if_clustered))
     size, further = BACKGROUND.further_size, catalogue.further
@@ -85,13 +115,20 @@ def _clustered(log_ratio: np.ndarray, miscalled: np.ndarray) -> np.ndarray:
     return np.asarray(chance)
 
 
-def _likelihood(n: np.ndarray, expected: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:
-    """Each gene's likelihood at each lambda, over its largest, and the log of that largest."""
-    mean = np.maximum(expected, 1e-12)[:, None]
-    log = n[:, None] * (np.log(mean) + LOG_LAMBDA) - (n[:, None] + size) * np.log(mean * np.exp(LOG_LAMBDA) + size)
-    top = log.max(axis=1)
-    scale = top + gammaln(n + size) - gammaln(size) + size * np.log(size)
-    return np.exp(np.maximum(log - top[:, None], LOWEST_LOG_LIKELIHOOD)), scale
+def _log_likelihood(n: np.ndarray, expected: np.ndarray, size: float, log_multiple: np.ndarray) -> np.ndarray:
+    """log NB(n | mu m, theta) = n log m - (n + theta) log(1 + mu m / theta), and terms without the multiple m."""
+    log = expected / size * np.exp(log_multiple)
+    np.log1p(log, out=log)
+    log *= -(n + size)
+    log += n * log_multiple
+    return np.asarray(log)
+
+
+def relative_likelihood(n: np.ndarray, expected: np.ndarray, size: float, log_multiples: np.ndarray) -> np.ndarray:
+    """Genes by multiples of their mean: the likelihood over its largest."""
+    log = _log_likelihood(n.astype(float), expected, size, log_multiples[:, None])
+    log -= log.max(axis=0)
+    return np.exp(np.maximum(log, LOWEST_LOG_LIKELIHOOD, out=log).T, order="C")
 
 
 def _lambda_prior(spread: float, wide_share: float) -> np.ndarray:
@@ -119,18 +156,35 @@ def _dispersion(
     # Where the data say little, these penalties keep the choice near what exomes usually show.
     cost = np.log(np.array(candidates)[:, 0] / BACKGROUND.usual_spread) ** 2 / 0.3
     usual = np.array(BACKGROUND.usual_sizes)
-    size = usual.copy()
-    factors = [_likelihood(counts[:, c], expected[:, c], size[c])[0] for c in range(len(CLASSES))]
+    size, (n, mean) = usual.copy(), (np.ascontiguousarray(table.T, np.float32) for table in (counts, expected))
+
+    def of_class(c: int, size: float) -> np.ndarray:
+        """Lambda by genes. Single precision is enough to choose among candidates."""
+        return _log_likelihood(n[c], mean[c], float(size), LOG_LAMBDA[:, None].astype(np.float32))
+
+    logs = [of_class(c, size[c]) for c in range(len(CLASSES))]
+    joint = np.sum(logs, axis=0)
     for c in (INFRAME, FRAMESHIFT, STOP, MISSENSE):
         if not counts[:, c].any():
             continue
-        rest = np.prod([factor for other, factor in enumerate(factors) if other != c], axis=0)
-        prior, best = priors[np.argmax(weight @ np.log((rest * factors[c]) @ priors.T) - cost)], -np.inf
+        prior, rest, best = priors[np.argmax(_log_marginal(joint, priors, weight) - cost)], joint - logs[c], -np.inf
+        genes_with = np.bincount(counts[:, c], weight)
+        values = np.arange(len(genes_with))
         for candidate in (value for value in BACKGROUND.sizes if least_sizes[c] <= value <= 4 * usual[c]):
-            factor, scale = _likelihood(counts[:, c], expected[:, c], candidate)
-            fit = weight @ (np.log((rest * factor) @ prior) + scale) - np.log(candidate / usual[c]) ** 2 / 2
+            tried = rest + (logs[c] if candidate == usual[c] else of_class(c, candidate))
+            constant = genes_with @ (gammaln(values + candidate) - gammaln(candidate) - values * np.log(candidate))
+            fit = _log_marginal(tried, prior, weight) + constant - np.log(candidate / usual[c]) ** 2 / 2
             if fit < best:
                 break
-            best, size[c], factors[c] = fit, candidate, factor
-    spread, share = candidates[np.argmax(weight @ np.log(np.prod(factors, axis=0) @ priors.T) - cost)]
+            best, size[c], joint = fit, candidate, tried
+    spread, share = candidates[np.argmax(_log_marginal(joint, priors, weight) - cost)]
     return _lambda_prior(np.sqrt(spread**2 + level_variance), share), size
+
+
+def _log_marginal(log_likelihood: np.ndarray, priors: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """For each prior of lambda, the weighted sum over genes of the log of their mean likelihood."""
+    top = log_likelihood.max(axis=0)
+    relative = log_likelihood - top
+    # Subnormal numbers are slow.
+    np.exp(np.maximum(relative, -40, out=relative), out=relative)
+    return np.asarray(np.log(np.maximum(priors, 1e-20).astype(np.float32) @ relative) @ weight + top @ weight)

@@ -8,28 +8,41 @@ rho_i is event i's likelihood ratio. The product over classes is averaged over l
 each frequency of the driver. lambda and omega share one logarithmic grid, so NB is tabulated once for their product.
 """
 
-import math
 from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.sparse import csr_array
 
 from focalshift.drivers.mutations import hotspots
-from focalshift.drivers.mutations.catalogue import FRAMESHIFT, MISSENSE, SILENT, STOP, Catalogue, by_class
-from focalshift.drivers.mutations.null import LOG_LAMBDA, LOWEST_LOG_LIKELIHOOD, STEP, Null
+from focalshift.drivers.mutations.catalogue import FRAMESHIFT, INFRAME, MISSENSE, SILENT, STOP, Catalogue, by_class
+from focalshift.drivers.mutations.null import LOG_LAMBDA, STEP, Null, relative_likelihood
 from focalshift.drivers.mutations.parameters import SELECTION
 from focalshift.drivers.traits import TYPICAL_CODING_LENGTH
-from focalshift.execution.kernels import kernel
+from focalshift.genome.axis import on_axis
+from focalshift.reference.atlas import CLASSES
 
 LOG_OMEGA = STEP * np.arange(46)
 DRIVER_SHARE = 1 - np.exp(-LOG_OMEGA)
-MULTIPLES = np.exp(LOG_LAMBDA[0] + STEP * np.arange(len(LOG_LAMBDA) + len(LOG_OMEGA)))
+LOG_MULTIPLES = LOG_LAMBDA[0] + STEP * np.arange(len(LOG_LAMBDA) + len(LOG_OMEGA))
 FREQUENCIES = np.geomspace(0.002, 0.6, 15)
 # Columns of the likelihood ratios. The null's slight excess has its own, which knowledge never raises.
 ONCOGENE, SUPPRESSOR, DRIFT = range(3)
 PATTERNS = np.array(SELECTION.patterns)
 PATTERN_ROLE, PATTERN_PRIOR, PATTERN_SHARES = PATTERNS[:, 0].astype(np.int64), PATTERNS[:, 1], PATTERNS[:, 2:]
+# The column of the ratios under each hypothesis: every pattern at every frequency, then each step of the null's drift.
+HYPOTHESES = np.r_[np.repeat(PATTERN_ROLE, len(FREQUENCIES)), np.full(len(SELECTION.drift), DRIFT)]
+ALTERNATIVES = len(PATTERNS) * len(FREQUENCIES)
+# Concentrations by `hotspots.SHARES` by omegas: linear interpolation at the hotspot's share of all the events.
+AT_HOTSPOT_SHARE = np.maximum(
+    1
+    - np.abs(np.outer(SELECTION.concentrations, DRIVER_SHARE)[:, None] - hotspots.SHARES[:, None]) / hotspots.SHARES[1],
+    0,
+)
+# Genes are tested in blocks, and the largest products in smaller ones, which stay in the processor's cache.
+GENES_AT_ONCE, GENES_IN_CACHE = 400, 16
 
 
 @dataclass(frozen=True)
@@ -47,11 +60,20 @@ class Observations:
 
     @classmethod
     def of(cls, events: pd.DataFrame, ratios: np.ndarray) -> Self:
-        """Copies, since a kernel is compiled again for arrays that are read-only."""
-        return cls(**{field.name: events[field.name].to_numpy(copy=True) for field in fields(cls)[:-1]}, ratios=ratios)
+        return cls(**{field.name: events[field.name].to_numpy() for field in fields(cls)[:-1]}, ratios=ratios)
 
     def __getitem__(self, keep: np.ndarray) -> Self:
-        return type(self)(*(getattr(self, field.name)[keep] for field in fields(self)))
+        rows = np.flatnonzero(keep) if keep.dtype == bool else keep
+        return type(self)(*(values.take(rows, axis=0) for values in vars(self).values()))
+
+    def of_genes(self, genes: np.ndarray) -> Self:
+        """Those of these sorted genes."""
+        first, stop = np.searchsorted(self.g, genes), np.searchsorted(self.g, genes, side="right")
+        return self[np.repeat(stop - np.cumsum(stop - first), stop - first) + np.arange((stop - first).sum())]
+
+    def joined(self, other: Self) -> Self:
+        both = type(self)(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+        return both[np.argsort(on_axis(both.g * len(CLASSES) + both.c, both.s), kind="stable")]
 
     def thinned(self, most: int, without: np.ndarray) -> Self:
         """With at `most` this many events at a site, and none at these loci."""
@@ -71,29 +93,26 @@ class Selection:
 
     def log_factors(self, seen: Observations, genes: np.ndarray, tumours: np.ndarray) -> np.ndarray:
         """Genes (sorted) by PATTERNS by FREQUENCIES: the log Bayes factor of their events in a mask of `tumours`."""
-        seen = seen[np.isin(seen.g, genes)]
-        g, burden, length = np.searchsorted(genes, seen.g), self.catalogue.burden, self.coding_length[genes]
-        placed = np.isfinite(seen.place)
-        gathered = hotspots.hotspot_log_ratio(
-            g[placed], seen.place[placed], seen.transition[placed], hotspots.protein_lengths(length), self.unevenness
-        )
-        carriers = self.catalogue.sum_assayed(tumours)[genes, None] * FREQUENCIES
-        return np.asarray(
-            _integrate(
-                by_class(g, seen.c, len(genes)),
-                self.null.expected[genes] * burden[tumours].sum(axis=0) / np.maximum(burden.sum(axis=0), 1),
-                self.null.priors(genes),
-                self.null.size,
-                np.ascontiguousarray(seen.ratios),
-                gathered,
-                carriers * length_multiple(length)[:, None],
-                class_shares(burden),
-                np.array(SELECTION.drift),
-                np.array(SELECTION.has_hotspot),
-                np.array(SELECTION.concentrations),
-                SELECTION.unlike_other_drivers,
-            )
-        )
+        seen, burden, length = seen.of_genes(genes), self.catalogue.burden, self.coding_length[genes]
+        g = np.searchsorted(genes, seen.g)
+        counts, changing = by_class(g, seen.c, len(genes)), np.flatnonzero(seen.c != SILENT)
+        expected = self.null.expected[genes] * (tumours @ burden) / np.maximum(burden.sum(axis=0), 1)
+        places = hotspots.Places.of(g, seen.place, seen.transition)
+        hotspot = hotspots.hotspot_log_ratio(places, hotspots.protein_lengths(length), self.unevenness)
+        carriers = self.catalogue.sum_assayed(tumours)[genes] * length_multiple(length)
+        shares = (class_shares(burden).T[:, :, None] * FREQUENCIES).reshape(-1, 1, ALTERNATIVES)
+        found = np.empty((len(genes), ALTERNATIVES))
+        for start in range(0, len(genes), GENES_AT_ONCE):
+            block = slice(start, start + GENES_AT_ONCE)
+            own = changing[slice(*np.searchsorted(g[changing], [block.start, block.stop]))]
+            steps = _omega_steps(shares * carriers[block, None], expected[block])
+            log = _count_terms(counts[block], expected[block], self.null.size, self.null.priors(genes[block]), steps)
+            log += _event_terms(g[own] - start, seen.c[own], seen.ratios[own], steps)
+            null = np.logaddexp.reduce(log[:, ALTERNATIVES:] + np.log(SELECTION.drift), axis=1, keepdims=True)
+            found[block] = log[:, :ALTERNATIVES] - null
+            several = np.flatnonzero(counts[block, MISSENSE] > 1)
+            found[start + several] += _place_terms(hotspot[start + several], steps[MISSENSE, several])
+        return found.reshape(len(genes), len(PATTERNS), len(FREQUENCIES))
 
     def frequency_prior(self, genes: np.ndarray, tumours: np.ndarray) -> np.ndarray:
         """Genes by FREQUENCIES. Rare drivers are the commonest, but one that no count could show is not tested."""
@@ -133,101 +152,72 @@ def class_shares(burden: np.ndarray) -> np.ndarray:
     return np.column_stack([0 * missense, missense, inframe, truncating * stop, truncating * (1 - stop)])
 
 
-@kernel
-def _integrate(
-    counts: np.ndarray,
-    expected: np.ndarray,
-    priors: np.ndarray,
-    size: np.ndarray,
-    ratios: np.ndarray,
-    gathered: np.ndarray,
-    drivers: np.ndarray,
-    shares: np.ndarray,
-    drift: np.ndarray,
-    has_hotspot: np.ndarray,
-    concentrations: np.ndarray,
-    unlike: float,
+def _omega_steps(drivers: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """Classes by genes by HYPOTHESES: omega = 1 + drivers / mu, as the nearest step of its grid."""
+    omega = 1 + drivers / np.where(expected > 0, expected, np.inf).T[:, :, None]
+    steps = np.zeros((*omega.shape[:2], len(HYPOTHESES)), np.intp)
+    steps[:, :, :ALTERNATIVES] = np.minimum(np.log(omega) / STEP + 0.5, len(LOG_OMEGA) - 1)
+    steps[MISSENSE, :, ALTERNATIVES:] = np.arange(len(SELECTION.drift))
+    return steps
+
+
+def _count_terms(
+    counts: np.ndarray, expected: np.ndarray, size: np.ndarray, priors: np.ndarray, steps: np.ndarray
 ) -> np.ndarray:
-    """`drivers` is the mean number of driver mutations, by gene and frequency."""
-    n_classes, first = counts.shape[1], 0
-    result, product = np.empty((len(counts), len(shares), drivers.shape[1])), np.empty(priors.shape[1])
-    table, terms = np.empty((n_classes, len(MULTIPLES))), np.zeros((3, n_classes, len(LOG_OMEGA)))
-    step, places = np.zeros(n_classes, np.int64), np.empty((2, len(LOG_OMEGA)))
-    for g in range(len(counts)):
-        for c in range(n_classes):
-            _tabulate(counts[g, c], expected[g, c], size[c], table[c])
-            if c != SILENT:
-                _event_terms(ratios[first : first + counts[g, c]], unlike, terms[:, c])
-            first += counts[g, c]
-            step[c] = 0
-        null = -np.inf
-        for w in range(len(drift)):
-            step[MISSENSE] = w
-            log = _log_likelihood(priors[g], table, terms[DRIFT], step, product)
-            null = np.logaddexp(null, math.log(drift[w]) + log)
-        places[:] = np.nan if counts[g, MISSENSE] > 1 else 0.0
-        for p in range(len(shares)):
-            role = PATTERN_ROLE[p]
-            for f in range(drivers.shape[1]):
-                for c in range(n_classes):
-                    omega = 1 + drivers[g, f] * shares[p, c] / expected[g, c] if expected[g, c] > 0 else 1.0
-                    step[c] = min(int(math.log(omega) / STEP + 0.5), len(LOG_OMEGA) - 1) if omega > 1.1 else 0
-                w = step[MISSENSE]
-                if np.isnan(places[role, w]):
-                    places[role, w] = _place_term(gathered[g], DRIVER_SHARE[w], concentrations, has_hotspot[role])
-                result[g, p, f] = _log_likelihood(priors[g], table, terms[role], step, product) + places[role, w] - null
-    return result
+    """Genes by HYPOTHESES: log sum_lambda prior prod_c NB(n_c | mu_c lambda omega_c), up to a constant."""
+    silent = relative_likelihood(counts[:, SILENT], expected[:, SILENT], size[SILENT], LOG_LAMBDA)
+    rows = {
+        c: _rows_over_lambda(relative_likelihood(counts[:, c], expected[:, c], size[c], LOG_MULTIPLES))
+        for c in (MISSENSE, INFRAME, STOP, FRAMESHIFT)
+    }
+    first = steps + len(LOG_MULTIPLES) * np.arange(len(counts))[:, None]
+    weights, total = (priors * silent)[:, :, None], np.empty(steps.shape[1:])
+    for start in range(0, len(counts), GENES_IN_CACHE):
+        block = slice(start, start + GENES_IN_CACHE)
+        product, *others = (rows[c][first[c, block].ravel()].view(float) for c in rows)
+        for other in others:
+            product *= other
+        total[block] = (product.reshape(-1, len(HYPOTHESES), len(LOG_LAMBDA)) @ weights[block])[:, :, 0]
+    return np.log(total)
 
 
-@kernel
-def _place_term(gathered: np.ndarray, share: float, concentrations: np.ndarray, has_hotspot: float) -> float:
-    """The log ratio of the places, where a hotspot takes a `share` times its concentration of the events, or none."""
-    total = math.log1p(-has_hotspot)
-    for concentration in concentrations:
-        at = share * concentration / hotspots.SHARES[1]
-        below = int(at)
-        log = gathered[below] + (at - below) * (gathered[below + 1] - gathered[below])
-        total = np.logaddexp(total, log + math.log(has_hotspot / len(concentrations)))
-    return total
+def _rows_over_lambda(table: np.ndarray) -> np.ndarray:
+    """From each entry of the table, the next len(LOG_LAMBDA) as one item, which NumPy copies faster than a row."""
+    return sliding_window_view(table.ravel(), len(LOG_LAMBDA)).view(f"V{len(LOG_LAMBDA) * table.itemsize}")[:, 0]
 
 
-@kernel
-def _tabulate(n: int, mean: float, size: float, out: np.ndarray) -> None:
-    """NB(n | mean * multiple, size) over its largest value."""
-    top = -np.inf
-    for m in range(len(out)):
-        out[m] = n * STEP * m - (n + size) * math.log(mean * MULTIPLES[m] + size)
-        top = max(top, out[m])
-    for m in range(len(out)):
-        out[m] = math.exp(max(out[m] - top, LOWEST_LOG_LIKELIHOOD))
+def _event_terms(g: np.ndarray, c: np.ndarray, ratios: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Genes by HYPOTHESES: the sum over classes of log prod_i (1 - x + x rho_i).
+
+    In each class there is a chance that the driver is unlike others in these signs, and the product is 1.
+    """
+    opens = np.diff(g * len(steps) + c, prepend=-1) != 0
+    factors = DRIVER_SHARE.take(steps[c, g])
+    factors *= (ratios - 1).take(HYPOTHESES, axis=1)
+    products = _summing(np.cumsum(opens) - 1, opens.sum()) @ np.log1p(factors, out=factors)
+    return np.asarray(_summing(g[opens], steps.shape[1]) @ _log_mixture(1 - SELECTION.unlike_other_drivers, products))
 
 
-@kernel
-def _event_terms(ratios: np.ndarray, unlike: float, out: np.ndarray) -> None:
-    """Roles by omegas, log prod_i (1 - x + x rho_i); or 0, for a driver that is `unlike` others in these signs."""
-    for r in range(out.shape[0]):
-        for w in range(out.shape[1]):
-            running, log = 1.0, 0.0
-            for i in range(len(ratios)):
-                running *= 1 + DRIVER_SHARE[w] * (ratios[i, r] - 1)
-                if not 1e-200 < running < 1e200:
-                    running, log = 1.0, log + math.log(running)
-            out[r, w] = np.logaddexp(log + math.log(running * (1 - unlike)), math.log(unlike)) if len(ratios) else 0.0
+def _place_terms(log_ratios: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Genes by alternatives: the log ratio of the places, where a hotspot takes some of the drivers, or there is none.
+
+    `log_ratios` is by gene and `hotspots.SHARES`, and `steps` is the missense class's.
+    """
+    by_concentration = log_ratios @ AT_HOTSPOT_SHARE
+    top = by_concentration.max(axis=0)
+    with_hotspot = top + np.log(np.exp(by_concentration - top).mean(axis=0))
+    chance = np.array(SELECTION.has_hotspot)[HYPOTHESES[:ALTERNATIVES]]
+    return _log_mixture(chance, np.take_along_axis(with_hotspot, steps[:, :ALTERNATIVES], axis=1))
 
 
-@kernel
-def _log_likelihood(
-    prior: np.ndarray, table: np.ndarray, terms: np.ndarray, step: np.ndarray, product: np.ndarray
-) -> float:
-    """Averaged over lambda, with each class's omega at its `step` of the grid. `product` is working space."""
-    log = total = 0.0
-    for j in range(len(prior)):
-        product[j] = prior[j]
-    for c in range(len(step)):
-        log += terms[c, step[c]]
-        shifted = table[c, step[c] :]
-        for j in range(len(prior)):
-            product[j] *= shifted[j]
-    for j in range(len(prior)):
-        total += product[j]
-    return log + math.log(total)
+def _log_mixture(chance: np.ndarray | float, log_ratio: np.ndarray) -> np.ndarray:
+    """log(1 - chance + chance * ratio). Several times as fast as `logaddexp`."""
+    bounded = np.minimum(log_ratio, 100)
+    return np.asarray(np.log(1 - chance + chance * np.exp(bounded)) + (log_ratio - bounded))
+
+
+def _summing(groups: np.ndarray, n: int) -> csr_array:
+    """The matrix that sums rows by their sorted `groups`."""
+    return csr_array(
+        (np.ones(len(groups)), np.arange(len(groups)), np.searchsorted(groups, np.arange(n + 1))), (n, len(groups))
+    )

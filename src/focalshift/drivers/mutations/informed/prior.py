@@ -10,8 +10,9 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logsumexp, softmax
+from scipy.special import expit, softmax
 
+from focalshift.columns import places_in
 from focalshift.drivers.knowledge import Knowledge
 from focalshift.drivers.mutations.parameters import KNOWLEDGE, SELECTION
 from focalshift.drivers.mutations.selection import (
@@ -50,54 +51,67 @@ class GenePrior:
         nothing = np.zeros((n, len(FREQUENCIES)))
         return cls(odds, np.full(n, 0.5), np.tile(PATTERN_PRIOR, (n, 1)), nothing, pd.Series(dtype=float))
 
-    def frequencies(self, genes: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    def by_role(self, log_factors: np.ndarray, genes: np.ndarray, usual: np.ndarray) -> np.ndarray:
+        """These genes' log Bayes factors under this prior. `usual` is their blind prior of frequencies."""
         known = self.known_frequencies[genes]
-        return np.asarray(known + (1 - known.sum(axis=1, keepdims=True)) * usual)
+        return by_role(log_factors, known + (1 - known.sum(axis=1, keepdims=True)) * usual, self.patterns[genes])
 
 
 def known_genes(genes: pd.Index, knowledge: Knowledge) -> np.ndarray:
     """The positions of those that are established to act by mutation, or have evidence in the atlas."""
-    evidence = atlas.genes(knowledge.left_out).query("probability >= @LEAST_EVIDENCE")
-    return np.flatnonzero((knowledge.standing(MECHANISMS, genes) > 0) | genes.isin(evidence.gene))
+    evidenced = places_in(genes, _evidence(knowledge).gene)
+    return np.union1d(np.flatnonzero(knowledge.standing(MECHANISMS, genes) > 0), evidenced[evidenced >= 0])
+
+
+def _evidence(knowledge: Knowledge) -> pd.DataFrame:
+    evidence = atlas.genes(knowledge.left_out)
+    return evidence[evidence.probability >= LEAST_EVIDENCE]
 
 
 def informed_prior(
-    selection: Selection, log_factors: np.ndarray, known: np.ndarray, blind_odds: np.ndarray, knowledge: Knowledge
+    selection: Selection,
+    known: np.ndarray,
+    log_factors: np.ndarray,
+    blind: np.ndarray,
+    blind_odds: np.ndarray,
+    knowledge: Knowledge,
 ) -> GenePrior:
-    """`log_factors` and `blind_odds` are of every sequenced gene."""
+    """`log_factors` are of the `known` genes. The `blind` log Bayes factors and odds are of every sequenced gene."""
     names, everyone = selection.catalogue.genes.index[known], np.ones(len(selection.catalogue.tumours), bool)
-    prior, usual = GenePrior.blind(blind_odds.copy()), selection.frequency_prior(np.arange(len(blind_odds)), everyone)
-    evidence = atlas.genes(knowledge.left_out)
-    evidence = evidence[evidence.gene.isin(names) & (evidence.probability >= LEAST_EVIDENCE)]
+    prior, usual = GenePrior.blind(blind_odds.copy()), selection.frequency_prior(known, everyone)
+    evidence = _evidence(knowledge)
+    evidence = evidence[places_in(names, evidence.gene) >= 0]
     standing = knowledge.standing(MECHANISMS, names).to_numpy()
     drives = _drives(evidence, names, standing, knowledge)
     prior.oncogene[known], prior.patterns[known] = _roles(evidence, names, knowledge)
     listed = np.array([0, KNOWLEDGE.reported_odds, KNOWLEDGE.established_odds])[standing]
     general = np.minimum(listed + KNOWLEDGE.odds_a_type * drives.sum(axis=1).to_numpy(), SELECTION.largest_prior_odds)
-    frequencies = _frequencies(evidence, drives, length_multiple(selection.coding_length[known]), usual[known])
+    frequencies = _frequencies(evidence, drives, length_multiple(selection.coding_length[known]), usual)
 
     # By gene and frequency, then by gene and type: the Bayes factor at the frequency that the type shows.
     roles = np.column_stack([prior.oncogene, 1 - prior.oncogene])[known][:, PATTERN_ROLE] * prior.patterns[known]
-    by_frequency = logsumexp(log_factors[known], axis=1, b=roles[:, :, None])
-    in_type = logsumexp(by_frequency[:, None], axis=2, b=frequencies)
-    elsewhere = np.logaddexp(0, np.log(general) + logsumexp(by_frequency, axis=1, b=usual[known])) - np.log1p(general)
+    top = log_factors.max(axis=(1, 2))
+    by_frequency = np.einsum("gpf,gp->gf", np.exp(log_factors - top[:, None, None]), roles)
+    in_type = top[:, None] + np.log(np.einsum("gf,gtf->gt", by_frequency, frequencies))
+    elsewhere = np.logaddexp(0, top + np.log(general * (by_frequency * usual).sum(axis=1))) - np.log1p(general)
     types, without_own = _type_weights(drives, in_type - elsewhere[:, None], knowledge.cancer_type)
     own = KNOWLEDGE.own_type_odds * without_own * drives.to_numpy()
     odds = general + own.sum(axis=1)
     prior.known_frequencies[known] = np.einsum("gt,gtf->gf", own, frequencies) / odds[:, None]
 
-    genes = np.arange(len(blind_odds))
-    either = either_role(by_role(log_factors, prior.frequencies(genes, usual), prior.patterns), prior.oncogene)
-    others = np.setdiff1d(genes, known)
-    rest = _scale(either[others], blind_odds[others], KNOWLEDGE.least_share_of_blind, 1.0)
-    odds *= _scale(either[known], odds, KNOWLEDGE.least_scale, KNOWLEDGE.largest_scale)
+    others = np.delete(np.arange(len(blind_odds)), known)
+    rest = _scale(blind[others], blind_odds[others], KNOWLEDGE.least_share_of_blind, 1.0)
+    either = either_role(prior.by_role(log_factors, known, usual), prior.oncogene[known])
+    odds *= _scale(either, odds, KNOWLEDGE.least_scale, KNOWLEDGE.largest_scale)
     prior.odds[:] *= rest
     prior.odds[known] = np.minimum(prior.odds[known] + odds, SELECTION.largest_prior_odds)
     return GenePrior(prior.odds, prior.oncogene, prior.patterns, prior.known_frequencies, types)
 
 
 def _by_type(evidence: pd.DataFrame, column: str, names: pd.Index, types: pd.Index) -> pd.DataFrame:
-    return evidence.pivot(index="gene", columns="type", values=column).reindex(index=names, columns=types).astype(float)
+    table = np.full((len(names), len(types)), np.nan)
+    table[places_in(names, evidence.gene), places_in(types, evidence.type)] = evidence[column]
+    return pd.DataFrame(table, names, types)
 
 
 def _drives(evidence: pd.DataFrame, names: pd.Index, standing: np.ndarray, knowledge: Knowledge) -> pd.DataFrame:
@@ -107,19 +121,22 @@ def _drives(evidence: pd.DataFrame, names: pd.Index, standing: np.ndarray, knowl
     """
     types = atlas.types().index
     found = _by_type(evidence, "probability", names, types).fillna(0)
-    labels = knowledge.genes.cancer_types.reindex(names, fill_value="").where(standing > 0, "")
-    usable = types.difference(set(knowledge.left_out) - {knowledge.cancer_type})
-    labelled = pd.DataFrame({name: labels.str.contains(name) for name in usable}, names).reindex(columns=types)
+    labels = knowledge.genes.cancer_types.reindex(names, fill_value="").where(standing > 0, "").tolist()
+    usable = ~types.isin(set(knowledge.left_out) - {knowledge.cancer_type})
+    labelled = np.array([[name in label for label in labels] for name in types], bool).T & usable
     trust = np.array([KNOWLEDGE.unlisted_trust, KNOWLEDGE.unlisted_trust, 1.0])[standing]
-    return found.clip(lower=KNOWLEDGE.label_probability * labelled.eq(True)).mul(trust, axis=0)
+    return pd.DataFrame(
+        np.maximum(found.to_numpy(), KNOWLEDGE.label_probability * labelled) * trust[:, None], names, types
+    )
 
 
 def _frequencies(evidence: pd.DataFrame, drives: pd.DataFrame, multiple: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """Genes by types by FREQUENCIES: mostly log-normal about the type's excess, where the atlas has one."""
     excess = _by_type(evidence, "driven", drives.index, drives.columns).to_numpy() / multiple[:, None]
-    distance = np.log(FREQUENCIES / np.clip(excess, FREQUENCIES[0], FREQUENCIES[-1])[:, :, None])
-    near = softmax(-0.5 * (np.nan_to_num(distance) / KNOWLEDGE.frequency_sd) ** 2, axis=2)
-    return np.asarray(usual[:, None] + 0.8 * np.isfinite(distance) * (near - usual[:, None]))
+    found, measured = np.repeat(usual[:, None], excess.shape[1], axis=1), np.isfinite(excess)
+    distance = np.log(FREQUENCIES / excess[measured, None].clip(FREQUENCIES[0], FREQUENCIES[-1]))
+    found[measured] = 0.2 * found[measured] + 0.8 * softmax(-0.5 * (distance / KNOWLEDGE.frequency_sd) ** 2, axis=1)
+    return found
 
 
 def _type_weights(drives: pd.DataFrame, log_ratio: np.ndarray, named: str | None) -> tuple[pd.Series, np.ndarray]:

@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from focalshift.columns import places_in
 from focalshift.drivers.knowledge import Knowledge
 from focalshift.drivers.mutations.catalogue import FRAMESHIFT, MISSENSE, SILENT, STOP, Catalogue
 from focalshift.drivers.mutations.fit import Fit
 from focalshift.drivers.mutations.hotspots import protein_lengths
 from focalshift.drivers.mutations.parameters import KNOWLEDGE
 from focalshift.drivers.mutations.selection import Observations
+from focalshift.genome.axis import SPACING, on_axis
 from focalshift.reference import atlas
 
 ROLES = ["oncogene", "suppressor"]
@@ -19,12 +21,13 @@ def with_known_sites(
     fit: Fit, mutations: pd.DataFrame, known: np.ndarray, knowledge: Knowledge
 ) -> tuple[Observations, pd.DataFrame]:
     """The counted events, and the recurrent sites that remain in doubt. Only those of the `known` genes change."""
-    catalogue = fit.catalogue
-    events = catalogue.events.assign(**dict(zip(RATIOS, fit.ratios.T, strict=True)))
-    inside, names = events.g.isin(known), catalogue.genes.index
-    own = events[inside].assign(gene=names[events.g[inside]])
-    residues = pd.Series(protein_lengths(fit.selection.coding_length), names)
-    ratio, vouched = _hotspot_ratios(own, residues.iloc[known], knowledge)
+    catalogue, names = fit.catalogue, fit.catalogue.genes.index
+    inside = np.isin(catalogue.events.g, known)
+    own = catalogue.events[inside].assign(**dict(zip(RATIOS, fit.ratios[inside].T, strict=True)))
+    variants = own.assign(gene=names[own.g], protein_change=mutations.protein_change.iloc[own.row].array)
+    ratio, vouched = _hotspot_ratios(
+        variants, names[known], protein_lengths(fit.selection.coding_length[known]), knowledge
+    )
     established = _at_established_sites(catalogue, mutations, own, knowledge)
     doubted = fit.sites.drop(own.locus[vouched | own.row.isin(established.row)].unique(), errors="ignore")
     # What a known hotspot explains is not counted again as a new one, and is never taken for a false site.
@@ -32,45 +35,55 @@ def with_known_sites(
     own[ROLES] = own[ROLES].mul(ratio, axis=0)
     own = pd.concat([own[~own.row.isin(established.row)], established], ignore_index=True)
     own = own.sort_values("oncogene", ascending=False, kind="stable").drop_duplicates(["g", "c", "s"])
-    columns = ["g", "c", "s", "row", "locus", "place", "transition", *RATIOS]
-    events = pd.concat([events.loc[~inside & events.counted, columns], own[columns]]).sort_values(["g", "c", "s"])
-    return Observations.of(events, events[RATIOS].to_numpy(float)), doubted
+    others = fit.test.seen[~np.isin(fit.test.seen.g, known)]
+    return others.joined(Observations.of(own, own[RATIOS].to_numpy(float))), doubted
 
 
-def _hotspot_ratios(events: pd.DataFrame, residues: pd.Series, knowledge: Knowledge) -> tuple[np.ndarray, np.ndarray]:
+def _hotspot_ratios(
+    events: pd.DataFrame, genes: pd.Index, residues: np.ndarray, knowledge: Knowledge
+) -> tuple[np.ndarray, np.ndarray]:
     """Each event's likelihood ratio by its place, and whether the atlas has seen that site selected.
 
     A residue with a share f of the gene's driver missense mutations has the ratio f L / u, in a protein of L residues
     where its own passenger rate is u times the mean. The share that lies at no hotspot is added everywhere.
     """
-    sites, genes = atlas.sites(knowledge.left_out), atlas.genes(knowledge.left_out)
-    sites = sites[sites.gene.isin(residues.index) & (sites.false < 0.5)]
-    sites = sites.assign(transitions=sites.tumours * (sites.ref + sites.alt).isin(["CT", "GA"]))
-    totals = genes[genes.gene.isin(residues.index)].groupby("gene")[["missense", "expected_missense"]].sum()
-    missense = sites[sites["class"] == "missense"]
-    table = missense.groupby(["gene", "residue"], as_index=False)[["tumours", "transitions"]].sum()
-    rate = 1 + (KNOWLEDGE.transition_multiple - 1) * table.transitions / table.tumours
-    passengers = KNOWLEDGE.residue_multiple * rate * _of(table, totals.expected_missense / residues)
-    table["excess"] = (table.tumours - passengers - 2 * np.sqrt(passengers) - KNOWLEDGE.hotspot_tumours).clip(lower=0)
-    at_hotspots = table.groupby("gene").excess.sum()
-    drivers = (totals.missense - totals.expected_missense).reindex(at_hotspots.index).clip(lower=at_hotspots) + 5
-    elsewhere = (1 - at_hotspots / drivers).clip(lower=KNOWLEDGE.least_ratio_elsewhere)
-    table["ratio"] = table.excess * _of(table, residues / drivers) / rate
+    sites, evidence = (
+        table.assign(k=places_in(genes, table.gene)).loc[lambda rows: rows.k >= 0]
+        for table in (atlas.sites(knowledge.left_out), atlas.genes(knowledge.left_out))
+    )
+    sites = sites[sites.false < 0.5]
+    k, residue = places_in(genes, events.gene), atlas.match_residues(events, sites)
+    sites = sites.assign(c=places_in(pd.Index(atlas.CLASSES), sites["class"])).dropna(subset="residue")
+    at_hotspot, elsewhere = _known_hotspots(sites[sites.c == MISSENSE], evidence, residues)
+    found = at_hotspot.reindex(k * SPACING + residue, fill_value=0).to_numpy()
+    ratio = np.minimum(found, KNOWLEDGE.largest_hotspot_ratio) + elsewhere[k]
+    placed = (events.missense & (events.locus >= 0)).to_numpy()
 
-    residue = atlas.match_residues(events, sites)
-    found = events[["gene"]].assign(residue=residue).merge(table, how="left").ratio.fillna(0).to_numpy()
-    ratio = np.minimum(found, KNOWLEDGE.largest_hotspot_ratio) + np.nan_to_num(_of(events, elsewhere), nan=1)
-    told = (events.effect == "missense").to_numpy() & (events.locus >= 0).to_numpy()
-
-    selected = sites.merge(genes.loc[genes.probability > 0.9, ["gene", "type"]])
-    selected = selected.groupby(["gene", "class", "residue"], as_index=False).tumours.sum().query("tumours > 1")
-    keys = events[["gene"]].assign(residue=residue, **{"class": np.array(atlas.CLASSES)[events.c]})
-    seen_selected = keys.merge(selected, how="left").tumours.notna().to_numpy() & (events.c != SILENT).to_numpy()
-    return np.where(told, ratio, 1.0), seen_selected | (told & (ratio > 2))
+    selected = sites[["k", "type", "c", "residue", "tumours"]].merge(
+        evidence.loc[evidence.probability > 0.9, ["k", "type"]]
+    )
+    tumours = selected.tumours.groupby(
+        (selected.k * len(atlas.CLASSES) + selected.c) * SPACING + selected.residue
+    ).sum()
+    seen = tumours.reindex((k * len(atlas.CLASSES) + events.c) * SPACING + residue).to_numpy(float) > 1
+    return np.where(placed, ratio, 1.0), (seen & (events.c != SILENT).to_numpy()) | (placed & (ratio > 2))
 
 
-def _of(rows: pd.DataFrame, by_gene: pd.Series) -> np.ndarray:
-    return by_gene.reindex(rows.gene).to_numpy(float)
+def _known_hotspots(sites: pd.DataFrame, evidence: pd.DataFrame, residues: np.ndarray) -> tuple[pd.Series, np.ndarray]:
+    """f L / u for each gene `k` and residue, on one axis; and for each gene, the share that lies at no hotspot."""
+    hotspots, which = np.unique(on_axis(sites.k, sites.residue), return_inverse=True)
+    k, tumours = hotspots // SPACING, np.bincount(which, sites.tumours)
+    transitions = np.bincount(which, sites.tumours * (sites.ref + sites.alt).isin(["CT", "GA"]))
+    totals = evidence.groupby("k")[["missense", "expected_missense"]].sum().reindex(range(len(residues)))
+    missense, expected = totals.to_numpy(float).T
+    rate = 1 + (KNOWLEDGE.transition_multiple - 1) * transitions / tumours
+    passengers = KNOWLEDGE.residue_multiple * rate * (expected / residues)[k]
+    # A gene without a background in the atlas has no hotspot.
+    excess = np.fmax(tumours - passengers - 2 * np.sqrt(passengers) - KNOWLEDGE.hotspot_tumours, 0)
+    at_hotspots = np.bincount(k, excess, len(residues))
+    drivers = np.fmax(missense - expected, at_hotspots) + 5
+    elsewhere = np.maximum(1 - at_hotspots / drivers, KNOWLEDGE.least_ratio_elsewhere)
+    return pd.Series(excess * (residues / drivers)[k] / rate, hotspots.astype(float)), elsewhere
 
 
 def _at_established_sites(
