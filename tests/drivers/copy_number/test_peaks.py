@@ -71,6 +71,17 @@ def test_values_by_gene_give_the_same_peaks(segments_alone, tables_of, found):
     assert tables["mutcomfocal"].amp_comb.any()
 
 
+@pytest.mark.parametrize("model", ["default", "paper"])
+def test_tumours_without_segments_take_their_lesions_from_the_table(cohort_of, genome_with, tables_of, model):
+    genomes = [genome_with(name, (*ON_MYC, 2.0), ("3", 1, 90_000_000, -0.6)) for name in "ABCD"]
+    table = gene_copy_number(cohort_of(segments=pd.concat(genomes), build="hg38")).dropna()
+    cohort = cohort_of(segments=pd.concat(genomes[1::2]), copy_number=table, build="hg38")
+    lesions = tables_of(cohort, model=model)["lesions"]
+    assert lesions["sample"][lesions.amplitude == 2].tolist() == list("ABCD")
+    assert lesions.start[lesions.amplitude == 2].tolist()[1::2] == [ON_MYC[1]] * 2
+    assert copy_number_counts(cohort.profiles).loc["MYC", ["n_focal_gain", "gain_frequency"]].tolist() == [4, 1]
+
+
 def test_a_focal_gain_on_a_gained_arm_is_told_from_it(lesions_of, genome_with):
     lesions = lesions_of(genome_with("A", (*ARM_8Q, 0.5), (*ON_MYC, 1.5)))
     assert lesions[["amplitude", "focal"]].to_numpy().tolist() == [[0.5, False], [2.0, True], [0.5, False]]

@@ -26,7 +26,7 @@ class CopyNumber:
     `genes` are those that were measured, with their number `g` in the annotation and that of their chromosome, `k`.
     `baits` says in which tumours.
     `centromeres` has the unmeasured stretch of each chromosome in `extent`. A slice may be `germline`.
-    `at_genes` is true where only genes were measured, as in an exome.
+    `at_genes` says of each tumour whether only genes were measured, as in an exome or a table by gene.
     """
 
     steps: pd.DataFrame
@@ -35,10 +35,9 @@ class CopyNumber:
     genes: pd.DataFrame
     extent: pd.DataFrame
     threshold: float
-    by_gene: bool
     baits: Baits
     centromeres: np.ndarray
-    at_genes: bool
+    at_genes: np.ndarray
 
     def named(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Steps or slices with their chromosome's name."""
@@ -56,45 +55,59 @@ class CopyNumber:
 def prepare_copy_number(cohort: Cohort, threshold: float) -> CopyNumber | None:
     """Profiles relative to each tumour's baseline and sex, corrected for purity where it is given.
 
-    Segments are preferred to values by gene, since they show where lesions end.
+    A tumour's segments are preferred to its values by gene, since they show where lesions end.
     """
-    genes = cohort.genes.assign(g=np.arange(len(cohort.genes)))
-    genes, by_gene = genes[genes.chrom != "Y"], cohort.segments is None
-    if not by_gene:
-        tumours = cohort.samples.index[cohort.samples.has_segments]
-    elif cohort.copy_number is not None:
-        genes, tumours = _measured(genes, cohort.copy_number), cohort.coverage.tumours("copy_number")
-    else:
+    if cohort.segments is None and cohort.copy_number is None:
         return None
+    tumours, genes = cohort.coverage.tumours("copy_number"), cohort.genes.assign(g=np.arange(len(cohort.genes)))
+    by_gene = ~cohort.samples.has_segments[tumours].to_numpy(bool) | (cohort.segments is None)
+    genes = genes[genes.chrom != "Y"]
+    in_table = (
+        genes.index[:0] if cohort.copy_number is None or not by_gene.any() else _measured(genes, cohort.copy_number)
+    )
+    genes = genes.loc[in_table] if cohort.segments is None else genes
     baits = baits_of(cohort, tumours, genes)
     measured = baits.n_assayed > 0
     genes, baits = genes[measured], Baits(baits.covered[measured], baits.panel, baits.sparse)
     extent = extents(genes, cohort.segments)
     genes = genes.assign(k=extent.index.get_indexer(genes.chrom))
-    if by_gene:
-        steps = gene_profiles(gene_copy_number(cohort, genes.index), genes)
-    else:
-        steps = profiles(centred_segments(cohort), tumours, genes, extent, baits)
-    steps = without_noise(steps, threshold, baits.sparse & (not by_gene))
+    parts = [] if cohort.segments is None else [profiles(centred_segments(cohort), tumours, genes, extent, baits)]
+    if by_gene.any():
+        listed = genes[in_table.get_indexer(genes.index) >= 0]
+        parts.append(gene_profiles(gene_copy_number(cohort, listed.index), listed, np.flatnonzero(by_gene)))
+    steps = parts[0] if len(parts) == 1 else pd.concat(parts).sort_values("s", kind="stable", ignore_index=True)
+    steps = without_noise(steps, threshold, baits.sparse & ~by_gene)
     steps["log2"] = _in_tumour_cells(steps.log2.to_numpy(), cohort.samples.loc[tumours], steps.s.to_numpy())
-    zones = np.zeros((len(extent), 2))
-    if cohort.build is not None:
-        zones = unmeasured_centromeres(steps, extent.index, cohort.genes, cohort.build)
+    zones = _centromeres(steps, by_gene, extent, cohort)
     slices = {kind: focal_slices(steps, kind, threshold, zones) for kind in DIRECTION}
-    at_genes = cohort.segments is None or ends_at_genes(cohort.segments, genes)
+    exome = cohort.segments is not None and ends_at_genes(cohort.segments, genes)
     for kind, rows in slices.items():
+        germline = np.zeros(len(rows), bool)
+        for form in np.unique(by_gene).tolist():
+            own = by_gene[rows.s] == form
+            germline[own] = germline_like(rows[own], ends_at_genes=exome or form, by_gene=form)
         # On a panel every lesion of one gene has the same ends, whatever made it.
         telling = ~baits.sparse[rows.s] & ((kind == "loss") | (rows.high < ARTEFACTS.highest_germline))
-        rows["germline"] = germline_like(rows, ends_at_genes=at_genes, by_gene=by_gene) & telling
-    return CopyNumber(steps, slices, tumours, genes, extent, threshold, by_gene, baits, zones, at_genes)
+        rows["germline"] = germline & telling
+    return CopyNumber(steps, slices, tumours, genes, extent, threshold, baits, zones, by_gene | exome)
 
 
-def _measured(genes: pd.DataFrame, ratios: pd.DataFrame) -> pd.DataFrame:
+def _centromeres(steps: pd.DataFrame, by_gene: np.ndarray, extent: pd.DataFrame, cohort: Cohort) -> np.ndarray:
+    """The stretch of each chromosome that segments, or values by gene, leave unmeasured. It needs the build."""
+    if cohort.build is None:
+        return np.zeros((len(extent), 2))
+    parts = [steps] if len(set(by_gene)) < 2 else [steps[by_gene[steps.s]], steps[~by_gene[steps.s]]]
+    zones = np.array([unmeasured_centromeres(part, extent.index, cohort.genes, cohort.build) for part in parts])
+    after = zones[..., 1].max(axis=0)
+    return np.column_stack([np.where(zones[..., 1] > 0, zones[..., 0], after).min(axis=0), after])
+
+
+def _measured(genes: pd.DataFrame, ratios: pd.DataFrame) -> pd.Index:
     """Tables often hold 0 for genes without markers, which would cut every arm's lesion into short ones."""
     genes = genes[ratios.index.get_indexer(genes.index) >= 0]
     altered = pd.Series((np.abs(ratios.to_numpy()) > 0).sum(axis=1), ratios.index).reindex(genes.index)
     usual = altered.groupby(genes.chrom).transform("median")
-    return genes[(usual < FEWEST_TO_TELL) | (altered > usual / 10)]
+    return genes.index[(usual < FEWEST_TO_TELL) | (altered > usual / 10)]
 
 
 def _in_tumour_cells(log2: np.ndarray, samples: pd.DataFrame, s: np.ndarray) -> np.ndarray:

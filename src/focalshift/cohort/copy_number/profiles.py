@@ -44,15 +44,18 @@ def profiles(
     return joined(steps, _filled(solid, opens_chromosome(steps)))
 
 
-def gene_profiles(ratios: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:
-    """The same from genes by tumours: a step is a run of genes of one level, and a missing gene joins its neighbour."""
+def gene_profiles(ratios: pd.DataFrame, genes: pd.DataFrame, columns: np.ndarray) -> pd.DataFrame:
+    """The same from these columns of genes by tumours.
+
+    A step is a run of genes of one level, and a missing gene joins its neighbour.
+    """
     k, start = genes.k.to_numpy(), genes.start.to_numpy(np.int64)
     opens = np.diff(k, prepend=-1) != 0
     reach = genes.end.groupby(k).cummax().to_numpy(np.int64)
     end = np.maximum(np.where(np.roll(opens, -1), reach, np.minimum(reach, np.roll(start, -1) - 1)), start)
-    parts = []
-    for s, level in enumerate(ratios.to_numpy().T):
-        values = _filled(level, opens).astype(float)
+    parts, levels = [], ratios.to_numpy().T
+    for s in columns:
+        values = _filled(levels[s], opens).astype(float)
         first = opens | (values != np.roll(values, 1))
         parts.append((np.full(first.sum(), s), k[first], start[first], end[np.roll(first, -1)], values[first]))
     return _steps(*map(np.concatenate, zip(*parts, strict=True)))

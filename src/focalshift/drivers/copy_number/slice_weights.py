@@ -52,7 +52,7 @@ class WeightedSlices:
         vote = 1 / np.maximum(1, load / (PEAKS.noisy * max(np.median(load), 1)))[s]
         focality = vote / (np.maximum(length, PEAKS.resolution[kind]) / 1e6) ** PEAKS.length_power
         weights = np.array([height * focality, height_beyond(PEAKS.deep) * focality * PEAKS.deep_weight])
-        few_baits = copy_number.at_genes & ~on_panel & (length < PEAKS.few_baits)
+        few_baits = copy_number.at_genes[s] & ~on_panel & (length < PEAKS.few_baits)
         weighted = cls(s, k, start, end, length, anchor, germline, (start + end) / 2, few_baits, height * vote, weights)
         return weighted.at(np.flatnonzero(height > 0))
 

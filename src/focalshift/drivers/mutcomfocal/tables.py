@@ -17,8 +17,20 @@ from focalshift.drivers.settings import DriverSettings
 
 
 def scored_segments(cohort: Cohort, copy_number: CopyNumber | None) -> pd.DataFrame | None:
-    """The segments as called or, where values are given by gene, runs of equal genes."""
-    return cohort.segments if cohort.segments is not None or copy_number is None else copy_number.as_segments()
+    """A tumour's segments as called or, where it has only values by gene, its runs of equal genes."""
+    if copy_number is None or cohort.samples.has_segments[copy_number.tumours].all():
+        return cohort.segments
+    runs = copy_number.as_segments()
+    if cohort.segments is None:
+        return runs
+    runs = runs[~cohort.samples.has_segments[copy_number.tumours].to_numpy(bool)[runs.s]]
+    both = pd.concat(
+        [
+            rows[["sample", "chrom", "start", "end", "log2"]].astype({"sample": str, "chrom": str})
+            for rows in (cohort.segments, runs)
+        ]
+    )
+    return both.sort_values("sample", kind="stable", ignore_index=True)
 
 
 def published_tables(
