@@ -136,5 +136,5 @@ def test_chance_carriers_are_those_of_the_arm(run):
 def test_an_exome_needs_lesions_wider_than_a_few_baits(cohort_of, genome_with, reach, flags):
     lesions = around("HMGCS1", "HMGCS1", 2.0, 12, reach=reach)
     cohort = cohort_of(segments=pd.concat(genome_with(f"T{n}", *own) for n, own in enumerate(lesions)), build="hg38")
-    peaks, _ = find_peaks(replace(cohort.profiles, at_genes=True))
+    peaks, _ = find_peaks(replace(cohort.profiles, at_genes=np.ones(len(cohort.samples), bool)))
     assert flag_text(artefact_flags(peaks, cohort.genes, "hg38"))[0].removesuffix("; ") == flags

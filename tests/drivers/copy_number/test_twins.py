@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 from scipy import integrate, stats
 
+from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.cohort.copy_number.slices import focal_slices
 from focalshift.drivers.copy_number.dosage import expression_effects
 from focalshift.drivers.copy_number.model import mutation_support
 from focalshift.drivers.copy_number.parameters import PEAKS, TARGETS
 from focalshift.drivers.copy_number.peaks import find_peaks
-from focalshift.drivers.copy_number.permutation import Null, log_bayes_factor, log_tails
+from focalshift.drivers.copy_number.permutation import Null, Tails, log_bayes_factor, log_tails
+from focalshift.drivers.copy_number.scores import chromosomes
 from focalshift.drivers.copy_number.targets import Candidates
 from focalshift.drivers.evidence import Verdict
 from focalshift.drivers.ranking.posterior import Ranking, q_values
@@ -108,3 +110,67 @@ def test_expression_effect_is_a_t_statistic():
     found = expression_effects(levels, levels.index, np.zeros(6, int), levels.columns[:6])
     slow = stats.ttest_ind(levels.iloc[0, 1:6], levels.iloc[0, 6:19]).statistic
     assert found.effect[0] / found.error[0] == pytest.approx(slow, rel=1e-5)
+
+
+def test_expression_effect_leaves_out_unprofiled_tumours_and_unmeasured_genes():
+    levels = pd.DataFrame(np.random.default_rng(1).normal(9, 1, (1, 20)), ["A"], [f"T{n}" for n in range(20)])
+    altered = levels.columns[[0, 1, 2, 3, 3]]
+    found = expression_effects(levels, pd.Index(["B", "A"]), np.ones(5, int), altered, among=levels.columns[:12])
+    slow = stats.ttest_ind(levels.iloc[0, :4], levels.iloc[0, 4:12]).statistic
+    assert (found.effect / found.error).tolist() == pytest.approx([np.nan, slow], nan_ok=True)
+
+
+@pytest.mark.parametrize("share", [1.0, 0.5])
+def test_tails_are_sums_over_the_number_of_tumours(share):
+    random = np.random.default_rng(0)
+    x, expected = random.exponential(size=50), np.array([1e-4, 0.2, 3.0, 8.0])
+    null = Null.of(x, np.ones(50), expected, np.array([20.0, 4, 20, 4]))
+    tails, single = Tails.of([null], np.full(4, 500 * null.step), share), np.r_[0, null.single]
+    rate = share * expected / null.step / (single @ np.arange(len(single)))
+    slow, of_k = np.zeros((4, 1500)), np.eye(1500)[0]
+    for k in range(1500):
+        slow += np.outer(stats.nbinom.pmf(k, null.shape, null.shape / (null.shape + rate)), of_k)
+        of_k = np.convolve(of_k, single)[:1500]
+    for n in (60, 150, 490):
+        found = tails.log_p(np.full(4, n * null.step))
+        assert found == pytest.approx(np.log(slow[:, n:].sum(axis=1)), abs=1e-3)
+
+
+@pytest.fixture(scope="module")
+def shattered(cohort_of):
+    """Segments of any length over a stretch with nested and long genes, some missing and some left out."""
+    random, rows = np.random.default_rng(0), []
+    for tumour in range(4):
+        edges = np.unique(random.integers(140_000_000, 160_000_000, 150))
+        log2 = np.where(random.random(len(edges) - 1) < 0.05, np.nan, random.normal(0, 0.8, len(edges) - 1))
+        columns = {"Start": edges[:-1] + 1, "End": edges[1:], "Segment_Mean": log2}
+        rows.append(pd.DataFrame({"Sample": f"T{tumour}", "Chromosome": "7", **columns}).sample(140, random_state=0))
+    return cohort_of(segments=pd.concat(rows), build="hg38")
+
+
+def test_copy_number_of_a_gene_is_the_mean_over_its_bases(shattered):
+    genes = shattered.genes.query("chrom == '7' and start > 139_000_000").iloc[::-1]
+    found = gene_copy_number(shattered, genes.index)
+    for tumour, rows in shattered.segments.groupby("sample", observed=True):
+        start, end, log2 = rows[["start", "end", "log2"]].to_numpy(float).T
+        bases = (
+            np.minimum.outer(genes.end.to_numpy(), end) - np.maximum.outer(genes.start.to_numpy(), start) + 1
+        ).clip(0)
+        known = bases @ ~np.isnan(log2)
+        slow = np.where(bases.any(axis=1), bases @ np.nan_to_num(log2) / np.where(known, known, np.nan), 0)
+        assert found[tumour].to_numpy() == pytest.approx(slow, abs=1e-6, nan_ok=True)
+
+
+def test_scores_by_run_are_those_gene_by_gene(shattered):
+    searched = list(chromosomes(shattered.profiles))
+    assert [chromosome.kind for chromosome in searched] == ["gain", "loss"]
+    for chromosome in searched:
+        slices, start, end = chromosome.slices, chromosome.gene_start[:, None], chromosome.gene_end[:, None]
+        held, span = np.minimum(end, slices.end) - np.maximum(start, slices.start) + 1, end - start + 1
+        if chromosome.kind == "gain":
+            effect = span - held < np.maximum(span / 2, PEAKS.blurred_end)
+        else:
+            effect = np.where((held < span) & (span > PEAKS.fragile_span), PEAKS.inside_fragile, 1)
+        chromosome.left[::3] = False
+        rho = (effect * (held > 0) * slices.weights[0] * chromosome.left) @ np.eye(4)[slices.s]
+        assert chromosome.scores(0).total == pytest.approx(np.log1p(rho).sum(axis=1), abs=1e-8)
