@@ -8,9 +8,9 @@ from focalshift import reference
 from focalshift.cohort.cohort import FUSION_COLUMNS
 from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.errors import FocalshiftError
-from focalshift.shift.alterations import Alterations
 from focalshift.shift.analysis import MODELS
-from focalshift.shift.events import choose_events
+from focalshift.shift.events.alterations import Alterations
+from focalshift.shift.events.choice import choose_events
 from focalshift.shift.settings import ShiftSettings
 
 

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from focalshift.pathway.evidence.ranks import rank_ratios, thirds
-from focalshift.shift.runs import Run
+from focalshift.shift.runs.runs import Run
 
 NOISY = np.full((3, 3), 0.0005) + np.eye(3) * 0.9985
 OPTIONS = {"model": "paper", "nulls": 100}

@@ -5,7 +5,7 @@ import pytest
 
 from focalshift.execution.seeds import stream
 from focalshift.shift.calls import quartile_tail
-from focalshift.shift.default.signature import FOLDS, Learner
+from focalshift.shift.default.acting.signature import FOLDS, Learner
 from focalshift.shift.separation import Comparison, auroc, dealt
 
 

@@ -13,10 +13,11 @@ from focalshift.errors import FocalshiftError
 from focalshift.execution.executor import Executor
 from focalshift.pathway.model import Pathway
 from focalshift.pathway.neighbourhood import ACTIVE, MRNA, Neighbourhood, Wiring
-from focalshift.shift.alterations import KINDS, Alterations
-from focalshift.shift.events import Event, choose_events
-from focalshift.shift.observations import Observations
-from focalshift.shift.runs import Runs
+from focalshift.shift.events.alterations import KINDS, Alterations
+from focalshift.shift.events.choice import choose_events
+from focalshift.shift.events.event import Event
+from focalshift.shift.runs.observations import Observations
+from focalshift.shift.runs.runs import Runs
 from focalshift.shift.settings import ShiftSettings
 
 FEWEST_TARGETS = 3

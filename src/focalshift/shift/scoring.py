@@ -7,10 +7,10 @@ from scipy.special import stdtr, stdtrit
 
 from focalshift.pathway.neighbourhood import ACTIVE, Neighbourhood
 from focalshift.shift.calls import Tail, sides, tumour_calls
-from focalshift.shift.events import Event
+from focalshift.shift.events.event import Event
 from focalshift.shift.model import FEWEST_CONTROLS, FEWEST_TARGETS, Scored, ShiftModel
-from focalshift.shift.observations import Levels
-from focalshift.shift.runs import Runs
+from focalshift.shift.runs.observations import Levels
+from focalshift.shift.runs.runs import Runs
 from focalshift.shift.separation import Comparison, auroc
 
 

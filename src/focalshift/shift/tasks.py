@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from focalshift.shift.alterations import KINDS, event_name
 from focalshift.shift.calls import call_names
-from focalshift.shift.events import Event
+from focalshift.shift.events.alterations import KINDS, event_name
+from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored, ShiftModel
-from focalshift.shift.neighbours import LISTED, Neighbours, carrying, neighbour_levels, neighbour_rows, neighbours
+from focalshift.shift.runs.neighbours import LISTED, Neighbours, carrying, neighbour_levels, neighbour_rows, neighbours
 from focalshift.shift.scoring import score
 
 Columns = dict[str, Any]

@@ -11,8 +11,8 @@ from focalshift.cohort.cohort import Cohort
 from focalshift.errors import FocalshiftError, did_you_mean
 from focalshift.inputs.samples.covariates import default_covariates
 from focalshift.progress import log
-from focalshift.shift.alterations import KINDS, MUTATED, Alterations, event_name
-from focalshift.shift.events import Event
+from focalshift.shift.events.alterations import KINDS, MUTATED, Alterations, event_name
+from focalshift.shift.events.event import Event
 from focalshift.shift.separation import Comparison
 
 # A longer sheet is a clinical table, and most of its columns are outcomes, not confounders.

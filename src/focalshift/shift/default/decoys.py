@@ -9,7 +9,7 @@ from focalshift.execution.seeds import stream
 from focalshift.pathway.evidence.expression import standardised
 from focalshift.pathway.neighbourhood import MRNA, Wiring
 from focalshift.pathway.neighbourhood_trees import Trees
-from focalshift.shift.observations import Observations
+from focalshift.shift.runs.observations import Observations
 
 FEWEST_TARGETS = 10
 WANTED = 200

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import log_ndtr, logsumexp, ndtri
 
-from focalshift.shift.alterations import AMPLIFIED, DELETED, event_name
 from focalshift.shift.calls import GAIN, LOSS, NOT_DETECTED, directions, strongest_first
+from focalshift.shift.events.alterations import AMPLIFIED, DELETED, event_name
 from focalshift.shift.separation import two_sided
 from focalshift.statistics import benjamini_hochberg
 

@@ -15,8 +15,7 @@ from focalshift.pathway.load import load_pathway
 from focalshift.pathway.neighbourhood import ACTIVE, MRNA, PROTEIN, Neighbourhood, Wiring
 from focalshift.pathway.neighbourhood_trees import Trees
 from focalshift.pathway.reliability import citations
-from focalshift.shift.alterations import AMPLIFIED, DELETED, MUTATED
-from focalshift.shift.default.acting import characterised
+from focalshift.shift.default.acting.characterised import characterised
 from focalshift.shift.default.confounders import CoDrivers, burden, sheet_covariates
 from focalshift.shift.default.decoys import make_decoys
 from focalshift.shift.default.footprint import Footprints
@@ -24,10 +23,11 @@ from focalshift.shift.default.joined import joined, with_calls
 from focalshift.shift.default.scores import StandardScores
 from focalshift.shift.default.targets import checked, shift_test
 from focalshift.shift.default.transcript import transcript_z
-from focalshift.shift.events import Event
+from focalshift.shift.events.alterations import AMPLIFIED, DELETED, MUTATED
+from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored, ShiftModel
-from focalshift.shift.observations import stacked
 from focalshift.shift.placement import STORED, feature_names
+from focalshift.shift.runs.observations import stacked
 from focalshift.shift.scoring import UntestableError, own_expression
 from focalshift.shift.separation import Comparison
 from focalshift.shift.tables import from_rows

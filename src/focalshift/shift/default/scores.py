@@ -10,8 +10,8 @@ from focalshift.inference.evidence import graded_likelihood
 from focalshift.inference.graph import FactorGraph
 from focalshift.inference.propagation import Precision
 from focalshift.pathway.evidence.expression import standardised
-from focalshift.shift.observations import Levels, Observations
-from focalshift.shift.runs import Run
+from focalshift.shift.runs.observations import Levels, Observations
+from focalshift.shift.runs.runs import Run
 
 # Targets are correlated, so each counts for little; with more, the largest sets of them saturate the beliefs.
 STRENGTH = 0.1

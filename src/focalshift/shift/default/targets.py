@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from focalshift.shift.calls import quartile_tail
 from focalshift.shift.default.confounders import names_of
 from focalshift.shift.default.decoys import inflation_of
-from focalshift.shift.events import Event
+from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored
 from focalshift.shift.scoring import UntestableError, effect_row, readable_runs, scored_tumours
 from focalshift.shift.separation import Comparison, normal_score, two_sided

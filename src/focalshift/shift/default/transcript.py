@@ -8,7 +8,7 @@ from scipy.stats import rankdata
 
 from focalshift.pathway.evidence.expression import DOSAGE_RANGE, standardised
 from focalshift.shift.default.decoys import inflation_of
-from focalshift.shift.events import Event
+from focalshift.shift.events.event import Event
 from focalshift.shift.separation import Comparison, normal_score
 
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ from focalshift.execution.seeds import stream
 from focalshift.inference.propagation import Precision
 from focalshift.pathway.evidence.expression import standardised
 from focalshift.pathway.neighbourhood import MRNA
-from focalshift.shift.events import Event
+from focalshift.shift.events.event import Event
 from focalshift.shift.model import ShiftModel
 from focalshift.shift.paper.nulls import Key, draw_nulls, permutation_p_value
-from focalshift.shift.runs import FULL, ROUGH, Run, Runs
+from focalshift.shift.runs.runs import FULL, ROUGH, Run, Runs
 from focalshift.shift.separation import Comparison, auroc, dealt
 
 FOLDS = 5

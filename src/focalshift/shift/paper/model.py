@@ -14,7 +14,7 @@ from focalshift.pathway.model import Pathway
 from focalshift.pathway.neighbourhood import ACTIVE, GENOME, MRNA, PROTEIN, Neighbourhood
 from focalshift.pathway.neighbourhood_paper import published_neighbourhood
 from focalshift.shift.calls import SIGNS, directions, empirical_tail, strongest_first
-from focalshift.shift.events import Event
+from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored, ShiftModel
 from focalshift.shift.paper.nulls import draw_nulls, own_m_sep, permutation_p_value, random_m_seps
 from focalshift.shift.paper.ranks import RankRatios, evidence_tables, ranked

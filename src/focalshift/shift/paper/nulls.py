@@ -8,7 +8,7 @@ import numpy as np
 from focalshift.execution.executor import Executor
 from focalshift.execution.seeds import stream
 from focalshift.shift.model import ShiftModel
-from focalshift.shift.runs import ROUGH
+from focalshift.shift.runs.runs import ROUGH
 from focalshift.shift.separation import Comparison
 
 # Besag and Clifford's rule: with this many nulls as extreme as the event, p is over 0.05 and more would not help.

@@ -18,8 +18,8 @@ from focalshift.pathway.evidence.learned import read_evidence_tables
 from focalshift.pathway.evidence.ranks import rank_ratios, thirds
 from focalshift.pathway.neighbourhood import MRNA, Wiring
 from focalshift.pathway.translate import LEVELS, translate
-from focalshift.shift.observations import Levels, Observations, stacked
-from focalshift.shift.runs import FULL, ROUGH
+from focalshift.shift.runs.observations import Levels, Observations, stacked
+from focalshift.shift.runs.runs import FULL, ROUGH
 
 # A table has six free numbers, and each tumour gives an observation of every gene.
 MOST_TUMOURS = 128

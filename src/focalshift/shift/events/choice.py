@@ -1,18 +1,14 @@
-"""Events: which tumours count as altered, and which they are compared with."""
-
-import re
-from dataclasses import dataclass, replace
+"""The events of a run, and the tumours of each."""
 
 import numpy as np
 import pandas as pd
 
-from focalshift.cohort.cohort import EFFECTS, TRUNCATING, Cohort
+from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.coverage import ASSAY_OF_KIND
-from focalshift.errors import FocalshiftError, did_you_mean
+from focalshift.errors import FocalshiftError
 from focalshift.inputs.events import read_events
-from focalshift.inputs.genes.symbols import resolve_genes
 from focalshift.inputs.reading import some
-from focalshift.shift.alterations import (
+from focalshift.shift.events.alterations import (
     AMPLIFIED,
     DELETED,
     FUSED,
@@ -23,93 +19,12 @@ from focalshift.shift.alterations import (
     event_name,
     union,
 )
+from focalshift.shift.events.event import Event
+from focalshift.shift.events.notation import CLASSES, RESIDUES, Term, parse
 from focalshift.shift.settings import ShiftSettings
 
-CLASSES = {effect: (effect,) for effect in EFFECTS} | {"truncating": TRUNCATING}
-KEYWORDS = (*KINDS, "hotspot", *CLASSES)
-RESIDUES = re.compile(r"[A-Z]?(\d+)(?:-[A-Z]?(\d+))?")
-CHANGE = re.compile(r"[A-Z]\d+\S+")
 HOTSPOT_TUMOURS = 3
 Kinds = tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Event:
-    """The alteration of one or more `genes`, read in the pathway at the first.
-
-    altered, set_aside: tumours' positions. Those set aside have one of the genes altered in another way.
-    compared: mask of the tumours assayed for all of it; where two classes are compared, of those in either.
-    unread: positions of the tumours in which the gene's activity cannot be read; they are not compared.
-    """
-
-    name: str
-    genes: tuple[str, ...]
-    altered: np.ndarray
-    set_aside: np.ndarray
-    compared: np.ndarray
-    copy_number: bool = False
-    unread: tuple[int, ...] = ()
-
-    @property
-    def gene(self) -> str:
-        return self.genes[0]
-
-    def groups(self) -> tuple[np.ndarray, np.ndarray]:
-        """Masks of the altered tumours and of the controls."""
-        altered, controls = np.zeros_like(self.compared), self.compared.copy()
-        altered[self.altered] = True
-        controls[self.altered] = controls[self.set_aside] = False
-        return altered, controls
-
-    def within(self, read: np.ndarray) -> "Event":
-        """The event in the tumours of this mask alone."""
-        unread = tuple(np.flatnonzero(~read).tolist())
-        return replace(self, altered=self.altered[read[self.altered]], compared=self.compared & read, unread=unread)
-
-
-@dataclass(frozen=True)
-class Term:
-    """One gene, and one of KEYWORDS, a residue, a range of residues or a protein change."""
-
-    gene: str
-    qualifier: str
-
-    @property
-    def kind(self) -> str:
-        return self.qualifier if self.qualifier in KINDS else MUTATED
-
-
-def parse(text: str, genes: pd.Index) -> tuple[list[Term], list[Term]]:
-    """The terms of `TERM+TERM`, and those after a slash, which make the controls."""
-    halves: list[list[Term]] = []
-    gene = ""
-    for half in text.split("/"):
-        halves.append([])
-        for part in half.split("+"):
-            typed, colon, qualifier = (piece.strip() for piece in part.partition(":"))
-            if gene and not colon and typed.lower() in KEYWORDS:
-                qualifier = typed
-            elif not typed or len(halves) > 2:
-                raise FocalshiftError(
-                    f"{text!r} is not an event. Write it as TP53, NFE2L2+KEAP1 or TP53:truncating/missense."
-                )
-            else:
-                gene = typed if typed in genes else resolve_genes([typed], genes)[0]
-                qualifier = qualifier if colon else MUTATED
-            halves[-1].append(Term(gene, _qualifier(qualifier, text)))
-    return halves[0], halves[1] if len(halves) > 1 else []
-
-
-def _qualifier(typed: str, text: str) -> str:
-    if typed.lower() in KEYWORDS:
-        return typed.lower()
-    change = typed.upper().removeprefix("P.")
-    if RESIDUES.fullmatch(change) or CHANGE.fullmatch(change):
-        return change
-    raise FocalshiftError(
-        f"In the event {text!r}, {typed!r} is not a kind of alteration.{did_you_mean(typed, KEYWORDS)} "
-        f"Give a residue (R175), a range (24-34), a change (V600E) or one of {', '.join(KEYWORDS)}."
-    )
 
 
 def choose_events(

@@ -8,13 +8,13 @@ from scipy.special import stdtr
 
 from focalshift.pathway.evidence.expression import standardised
 from focalshift.pathway.neighbourhood import MRNA
-from focalshift.shift.alterations import KINDS, event_name
 from focalshift.shift.calls import SIGNS, quartile_curve, quartile_tail, tumour_calls
-from focalshift.shift.default.signature import Learner, Signature
-from focalshift.shift.default.variants import variant_rows
-from focalshift.shift.events import Event
+from focalshift.shift.default.acting.signature import Learner, Signature
+from focalshift.shift.default.acting.variants import variant_rows
+from focalshift.shift.events.alterations import KINDS, event_name
+from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored
-from focalshift.shift.neighbours import carrying
+from focalshift.shift.runs.neighbours import carrying
 from focalshift.shift.separation import Comparison, auroc
 from focalshift.statistics import benjamini_hochberg
 

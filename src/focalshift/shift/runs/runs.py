@@ -9,7 +9,7 @@ from focalshift.inference.beliefs import Beliefs
 from focalshift.inference.propagation import Precision, propagate
 from focalshift.inference.schedule import Plan, make_plan
 from focalshift.pathway.neighbourhood import MRNA, Neighbourhood, Side
-from focalshift.shift.observations import Levels, Observations
+from focalshift.shift.runs.observations import Levels, Observations
 
 FULL = Precision("float32", 1e-4, 2000)
 # More sweeps hardly move m_sep, and the nulls need a thousand runs.

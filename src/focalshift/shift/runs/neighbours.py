@@ -8,9 +8,9 @@ import numpy as np
 
 from focalshift.pathway.evidence.expression import standardised
 from focalshift.pathway.neighbourhood import Side
-from focalshift.shift.events import Event
+from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored, ShiftModel
-from focalshift.shift.runs import Run
+from focalshift.shift.runs.runs import Run
 
 LISTED = {"target": 12, "regulator": 6}
 NAMED = 3

@@ -8,9 +8,10 @@ import pandas as pd
 from scipy.special import stdtr
 
 from focalshift.cohort.cohort import TRUNCATING
-from focalshift.shift.alterations import Alterations
-from focalshift.shift.default.signature import Learner
-from focalshift.shift.events import HOTSPOT_TUMOURS, Event
+from focalshift.shift.default.acting.signature import Learner
+from focalshift.shift.events.alterations import Alterations
+from focalshift.shift.events.choice import HOTSPOT_TUMOURS
+from focalshift.shift.events.event import Event
 from focalshift.shift.separation import Comparison
 
 FEWEST_REFERENCE = 5

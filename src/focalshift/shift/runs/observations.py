@@ -15,7 +15,7 @@ from focalshift.pathway.neighbourhood import MRNA
 from focalshift.pathway.translate import LEVELS
 
 if TYPE_CHECKING:
-    from focalshift.shift.runs import Run
+    from focalshift.shift.runs.runs import Run
 
 
 @dataclass(frozen=True)

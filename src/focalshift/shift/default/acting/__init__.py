@@ -1,0 +1,1 @@
+"""What more is learned of an event that acts on expression."""

@@ -1,0 +1,1 @@
+"""Events: how they are written, and which tumours have them."""

@@ -1,0 +1,1 @@
+"""The two runs around a gene: what enters them, and which neighbours carry them."""
