@@ -124,14 +124,14 @@ def test_each_target_hangs_on_its_most_reliable_path(seed):
             best[target] = max(best.get(target, 0), signed[path].prod(), key=abs)
     top = max(map(abs, best.values()), default=0)
     best = {target: weight for target, weight in best.items() if abs(weight) >= WEAKEST_SHARE * top}
-    found = Trees(wiring, measured(wiring, [MRNA])).neighbourhood(0, np.inf, np.array([0])).targets
+    found = Trees(wiring, measured(wiring, [MRNA])).neighbourhood(0, np.inf, np.arange(wiring.size) == 0).targets
     assert dict(zip(found.neighbours, found.weights, strict=True)) == pytest.approx(best if top >= WEAKEST_PATH else {})
 
 
 @pytest.mark.parametrize("seed", [0, 3])
 def test_weights_are_the_first_order_form_of_the_targets_run(seed):
     wiring, strength = random_wiring(seed, count=45), 0.01
-    side = Trees(wiring, measured(wiring, [MRNA])).neighbourhood(0, np.inf, np.array([0])).targets
+    side = Trees(wiring, measured(wiring, [MRNA])).neighbourhood(0, np.inf, np.arange(wiring.size) == 0).targets
     z = np.random.default_rng(seed).normal(size=(len(side.neighbours), 30))
     plan = make_plan(side.graph, side.observed, np.array([side.focus]))
     odds = propagate(plan, graded_likelihood(z, strength, "float64"), precision=DOUBLE).log_odds()[0]
@@ -142,7 +142,7 @@ def test_weights_are_the_first_order_form_of_the_targets_run(seed):
 def test_trees_obey_k_and_keep_targets_and_withheld_genes_out_of_the_regulators():
     wiring = wire("R a+ F, W a+ F, M a- F, F t+ M, F t+ W, F a- A, A t+ B, A a+ C, C t- D")
     trees, gene = Trees(wiring, measured(wiring, [MRNA])), wiring.names.get_loc("F")
-    found = [trees.neighbourhood(gene, k, wiring.names.get_indexer(["F", "W"])) for k in (0, 1, np.inf)]
+    found = [trees.neighbourhood(gene, k, wiring.names.isin(["F", "W"])) for k in (0, 1, np.inf)]
     assert ["".join(wiring.names[each.targets.neighbours]) for each in found] == ["M", "BM", "BDM"]
     assert found[-1].targets.signs.tolist() == [-1, 1, 1]
     assert wiring.names[found[-1].targets.between(1)].tolist() == ["A", "C"]

@@ -6,21 +6,18 @@ import pytest
 
 from focalshift import reference
 from focalshift.cohort.cohort import FUSION_COLUMNS
-from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.errors import FocalshiftError
-from focalshift.shift.analysis import MODELS
+from focalshift.shift.default.model import DefaultModel
 from focalshift.shift.events.alterations import Alterations
 from focalshift.shift.events.choice import choose_events
+from focalshift.shift.paper.model import PaperModel
 from focalshift.shift.settings import ShiftSettings
 
 
 def choose(cohort, **options):
-    settings, tumours = ShiftSettings(**options), cohort.expression.columns
-    copy_number = gene_copy_number(cohort)
-    copy_number = copy_number.loc[:, copy_number.columns.isin(tumours)]
-    return choose_events(
-        cohort, Alterations(cohort, tumours, copy_number, settings), settings, MODELS[settings.model].set_aside_by
-    )
+    settings = ShiftSettings(**options)
+    set_aside_by = (PaperModel if settings.paper else DefaultModel).set_aside_by
+    return choose_events(cohort, Alterations(cohort, cohort.expression.columns, settings), settings, set_aside_by)
 
 
 @pytest.fixture(scope="module")
@@ -128,7 +125,7 @@ def test_the_table_of_alterations_decides_unless_ratios_are_given(new_world):
     (event,) = choose(world.cohort, genes="TP53:del")
     assert world.samples[event.altered].tolist() == table["sample"].tolist() == ["T000", "T001", "T002"]
     (strict,), (loose,) = (choose(world.cohort, genes="TP53:del", deleted=limit) for limit in (-2, -0.2))
-    assert (strict.altered.tolist(), strict.set_aside.tolist()) == ([2], [0, 1])
+    assert (strict.altered.tolist(), np.flatnonzero(~np.logical_or(*strict.groups())).tolist()) == ([2], [0, 1])
     assert loose.altered.tolist() == [0, 1, 2, 3]
 
 
@@ -145,7 +142,7 @@ def test_a_fusion_is_an_event_and_no_control(cohort):
     fused = replace(cohort, samples=samples, fusions=fusions.reindex(columns=FUSION_COLUMNS))
     mutated, fusion = choose(fused, genes="TP53,TP53:fusion")
     assert (fusion.altered.tolist(), np.flatnonzero(fusion.groups()[1]).tolist()) == ([12, 13], [14, 15, 16, 17, 18])
-    assert {12, 13} <= set(mutated.set_aside)
+    assert not np.logical_or(*mutated.groups())[[12, 13]].any()
 
 
 @pytest.mark.parametrize("model", ["default", "paper"])

@@ -6,8 +6,10 @@ from scipy import integrate, stats
 
 from focalshift.execution.executor import Executor
 from focalshift.shift.default import joined
+from focalshift.shift.default.footprint import Footprints
 from focalshift.shift.default.model import DefaultModel
 from focalshift.shift.explain import explain
+from focalshift.shift.separation import Comparison
 from focalshift.shift.settings import ShiftSettings
 
 
@@ -48,7 +50,9 @@ def test_the_bayes_factor_matches_integration(targets, transcript):
 def test_the_joined_p_value_is_uniform(correlation):
     covariance = [[1, correlation or 0], [correlation or 0, 1]]
     pairs = np.random.default_rng(0).multivariate_normal([0, 0], covariance, 600)
-    p = [joined.joined_p_value(np.nan if correlation is None else a, b, correlation or 0) for a, b in pairs]
+    p = joined.joined_p_values(
+        pairs[:, 0] * (np.nan if correlation is None else 1), pairs[:, 1], np.full(600, correlation or 0)
+    )
     assert stats.kstest(p, "uniform").statistic < 0.06
 
 
@@ -64,7 +68,7 @@ def test_the_joined_p_value_is_uniform(correlation):
     ],
 )
 def test_direction(lines, sign, basis):
-    row = joined.joined(dict(zip(["z_pathway", "z_transcript", "z_resemblance"], lines, strict=True)), 0)
+    row = {name: values[0] for name, values in joined.joined(*np.array([*lines, 0.0])[:, None]).items()}
     assert row["p_value"] < 1e-3
     assert np.sign(row["log_odds"]) * (abs(row["log_odds"]) >= np.log(joined.DECISIVE_ODDS)) == sign
     assert basis in (None, row["basis"])
@@ -131,6 +135,32 @@ def test_a_footprint_is_found_without_a_network_or_a_direction(world):
         <= set(world.others[:8])
     )
     assert row.tumour_auroc > 0.95
+
+
+def test_the_footprint_and_the_resemblance_match_plain_least_squares():
+    def off(columns, rows):
+        return rows - (columns @ np.linalg.lstsq(columns, rows.T)[0]).T
+
+    random = np.random.default_rng(0)
+    scores, sheet = random.normal(size=(700, 64)).astype(np.float32), random.normal(size=(1, 64))
+    altered, controls, withheld = np.arange(64) < 8, np.arange(64) >= 12, np.arange(700) % 9 == 0
+    scores[:40, altered] += 1
+    footprints = Footprints(scores, sheet, 0)
+    found = footprints.test(Comparison(altered[None], controls[None], sheet), withheld[None], scores[:1])
+
+    design, included = np.vstack([np.ones(64), sheet, footprints._components]).T, altered | controls
+    residuals, free = off(design, scores), np.diag(off(design, np.eye(64)))
+    residuals = off(design, residuals * np.sqrt(free / np.sum(residuals**2, axis=0)))
+    residuals /= np.sqrt(np.sum(residuals**2, axis=1, keepdims=True) / free.sum())
+    weights = off(design[included], altered[included])
+    t = residuals[:, included] @ weights / np.linalg.norm(weights) * ~withheld
+    assert found[0] == pytest.approx(
+        footprints._p_value(np.maximum(t[~withheld] ** 2 - 4, 0).mean(keepdims=True), np.array([8])), rel=1e-4
+    )
+    genes = np.vstack([scores[0], footprints.decoys[footprints.unrelated(withheld[None])[0]]])
+    genes = off(np.column_stack([design, altered])[included], genes[:, included])[:, controls[included]]
+    correlations = np.corrcoef((t @ residuals)[controls], genes)[0, 1:]
+    assert found[1] == pytest.approx(correlations[0] / np.sqrt(np.mean(correlations[1:] ** 2)), rel=1e-3)
 
 
 def test_the_footprint_and_the_joined_test_hold_their_rate_under_hidden_subtypes(new_world):

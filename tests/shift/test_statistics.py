@@ -37,13 +37,35 @@ def test_adjusted_statistics_match_least_squares(seed):
     random, altered, controls = groups(seed)
     covariate, candidate = random.normal(size=(2, 60)) + altered
     values = random.normal(size=60) + covariate + candidate
-    comparison = Comparison(altered, controls, np.column_stack([covariate, 2 * covariate, np.zeros(60)]))
+    comparison = Comparison(altered, controls, np.stack([covariate, 2 * covariate, np.zeros(60)]))
     included = altered | controls
     assert comparison.m_sep(values) == pytest.approx(textbook_t(values, [covariate, altered], included))
     assert comparison.further_t(values, candidate[None])[0] == pytest.approx(
         textbook_t(values, [covariate, altered, candidate], included)
     )
     assert textbook_t(comparison.adjusted(values), [altered, covariate], included) == pytest.approx(0, abs=1e-8)
+
+
+def test_a_stack_gives_each_comparison_its_own_figures_exactly():
+    random = np.random.default_rng(0)
+    group, shared, rows = random.integers(3, size=(7, 60)), random.normal(size=(4, 60)), random.normal(size=(9, 60))
+    values, own = random.normal(size=(2, 7, 60))
+    stack = Comparison(group == 0, group == 1, shared, own[:, None])
+    for at in range(7):
+        alone = Comparison(group[at] == 0, group[at] == 1, shared, own[at][None])
+        assert stack.m_sep(values)[at] == alone.m_sep(values[at])
+        assert np.array_equal(stack.further_t(values, rows)[at], alone.further_t(values[at], rows))
+        lengths = [np.linalg.norm(alone.residuals(row)[alone.controls]) for row in rows]
+        assert stack.length_in_controls(rows)[at] == pytest.approx(lengths)
+
+
+def test_dependent_covariates_cost_no_freedom():
+    _, altered, controls = groups(0)
+    levels = np.arange(60) % 3 == np.arange(3)[:, None]
+    comparison = Comparison(altered, controls, levels, np.full((1, 60), 0.3), (~altered & ~controls)[None])
+    assert comparison.freedom == np.sum(altered | controls) - 4
+    assert comparison.testable
+    assert comparison.given(2.0 * altered[None] - levels[0]).confounded
 
 
 def test_auroc_counts_ties_as_halves():

@@ -28,10 +28,11 @@ class Trees:
         self._graph = self._graph_of(self._usable)
 
     def neighbourhood(self, gene: int, k: float, withheld: np.ndarray) -> Neighbourhood:
-        """The expression of the entities in `withheld`, which include the gene, enters neither run."""
+        """The expression of the entities in the mask `withheld`, which has the gene, enters neither run."""
         targets = self._targets(gene, self._best_paths(gene, k), withheld)
-        regulators = self._regulators(gene, np.concatenate([withheld, targets.neighbours]))
-        return Neighbourhood(regulators, targets, len(targets.neighbours))
+        taken = withheld.copy()
+        taken[targets.neighbours] = True
+        return Neighbourhood(self._regulators(gene, taken), targets, len(targets.neighbours))
 
     def regulons(self) -> csr_array:
         """Entities by entities: the signed reliability with which each transcribes each measured other."""
@@ -92,7 +93,7 @@ class Trees:
         edges = edges[np.argsort(-self.reliability[edges], kind="stable")]
         edges = edges[np.sort(np.unique(wiring.source[edges], return_index=True)[1])]
         partners = wiring.source[edges[:MOST_REGULATORS]]
-        edges = edges[self.measured[MRNA, wiring.source[edges]] & ~np.isin(wiring.source[edges], withheld)]
+        edges = edges[self.measured[MRNA, wiring.source[edges]] & ~withheld[wiring.source[edges]]]
         edges = edges[:MOST_REGULATORS]
         regulators, focus = wiring.source[edges], len(edges)
         parents, signs = np.arange(focus), wiring.sign[edges]

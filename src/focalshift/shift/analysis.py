@@ -1,7 +1,5 @@
 """Whether each event gains or loses function, and in which tumours."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
@@ -10,30 +8,38 @@ from focalshift.errors import import_extra
 from focalshift.execution.executor import Executor
 from focalshift.pathway.model import Pathway
 from focalshift.progress import log
+from focalshift.shift.default.fit import ExpressionFit
 from focalshift.shift.default.model import DefaultModel
 from focalshift.shift.diagnostics.impact import impact_rows
 from focalshift.shift.diagnostics.sweep import K_VALUES, sweep_row
 from focalshift.shift.diagnostics.validation import cross_validate
-from focalshift.shift.model import ShiftModel
+from focalshift.shift.model import ShiftModel, can_fit
 from focalshift.shift.paper.model import PaperModel
 from focalshift.shift.paper.nulls import histogram
 from focalshift.shift.settings import ShiftSettings
 from focalshift.shift.tables import from_columns, from_rows
 from focalshift.shift.tasks import Columns, detail, summarise
 
-MODELS: dict[str, Callable[..., ShiftModel]] = {"default": DefaultModel, "paper": PaperModel}
 # How many of the strongest events get what: these bound the tables.
 DRAWN = 20
 DETAILED = 100
 MOST_SAMPLE_ROWS = 1_000_000
 
 
-def analyse(cohort: Cohort, pathway: Pathway, settings: ShiftSettings, executor: Executor) -> dict[str, pd.DataFrame]:
+def prepare(cohort: Cohort, settings: ShiftSettings) -> ExpressionFit | None:
+    """What `analyse` would learn before it looks at any event, for a caller that does not know the events yet."""
+    return ExpressionFit(cohort, settings) if not settings.paper and can_fit(cohort, settings) else None
+
+
+def analyse(
+    cohort: Cohort, pathway: Pathway, settings: ShiftSettings, executor: Executor, prepared: ExpressionFit | None = None
+) -> dict[str, pd.DataFrame]:
     """The tables of `tables.COLUMNS` that were asked for or can be made, and those of what the model learned."""
     if settings.cross_validate:
         import_extra("sklearn.svm", "svm")
-    model = MODELS[settings.model](cohort, pathway, settings, executor)
-    count, size = len(model.events), max(model.tumour_events_in_task // len(model.samples), 1)
+    given = cohort, pathway, settings, executor
+    model = PaperModel(*given) if settings.paper else DefaultModel(*given, prepared)
+    count, size = len(model.events), model.events_in_task
     parts = [range(start, min(start + size, count)) for start in range(0, count, size)]
     summaries = [summary for part in executor.map("Shift of each event", summarise, model, parts) for summary in part]
     shift, nulls = model.calls([row for row, _ in summaries], executor)
@@ -74,11 +80,13 @@ def _details(
         "shift_neighbour_levels": [side for found in details.values() for side in found.levels],
         "shift_null": [histogram(model.events[at].name, null) for at, null in nulls.items() if len(null)],
     }
-    rows = (row | (details[at].revised if at in details else {}) for at, row in shift.to_dict("index").items())
-    tables = {"shift": from_rows("shift", rows)} | {name: from_columns(name, part) for name, part in parts.items()}
     for name in model.acting_tables:
-        tables[name] = from_rows(name, (row for found in details.values() for row in found.tables.get(name, ())))
-    return tables
+        parts[name] = [found.tables[name] for found in details.values() if name in found.tables]
+    revised = {at: found.revised for at, found in details.items() if found.revised}
+    shift = shift.copy()
+    for column in next(iter(revised.values()), ()):
+        shift.loc[list(revised), column] = pd.array([row[column] for row in revised.values()], shift[column].dtype)
+    return {"shift": shift.reset_index(drop=True)} | {name: from_columns(name, part) for name, part in parts.items()}
 
 
 def _report(shift: pd.DataFrame, settings: ShiftSettings) -> None:

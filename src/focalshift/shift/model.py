@@ -1,6 +1,7 @@
 """What the paper's model and the default have in common, and what is asked of each."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from focalshift.cohort.cohort import Cohort
-from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.errors import FocalshiftError
 from focalshift.execution.executor import Executor
 from focalshift.pathway.model import Pathway
@@ -29,7 +29,7 @@ class Scored:
     """`row` is the event's part of the shift table, and `tumours` holds the columns of shift_samples.
 
     `null` is the decoys' m_sep, and empty in the paper's model, whose nulls are drawn later.
-    Once an event is known to act, it may get `revised` columns of its row, and rows of further `tables`.
+    Once an event is known to act, it may get `revised` columns of its row, and its part of further `tables`.
     """
 
     row: dict[str, Any]
@@ -38,13 +38,18 @@ class Scored:
     null: np.ndarray = field(default_factory=lambda: np.empty(0))
     co_drivers: list[tuple[str, str]] = field(default_factory=list)
     revised: dict[str, Any] = field(default_factory=dict)
-    tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    tables: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+
+def can_fit(cohort: Cohort, settings: ShiftSettings) -> bool:
+    """With fewer tumours no event can be tested, and there is nothing to learn."""
+    return cohort.expression is not None and cohort.expression.shape[1] >= settings.fewest_altered + FEWEST_CONTROLS
 
 
 class ShiftModel(ABC):
     """A model fitted to the tumours with expression. `gene_of` is each entity's place among the measured genes."""
 
-    tumour_events_in_task = 30_000
+    events_in_task = 1
     set_aside_by: tuple[str, ...] = KINDS  # the alterations of an event's genes that no control may have
     acting_tables: tuple[str, ...] = ()  # those to which `characterised` gives rows
 
@@ -53,32 +58,32 @@ class ShiftModel(ABC):
             raise FocalshiftError("Gain and loss are read from expression, and none was given. Give expression.")
         self.settings, self.wiring, tumours = settings, Wiring(pathway), cohort.expression.columns
         self.expression = cohort.expression
+        self._expression_row = {gene: row for row, gene in enumerate(cohort.expression.index.tolist())}
         self.samples, self.names = tumours.to_numpy(object), self.wiring.names.to_numpy(object)
         self.entity = {name: number for number, name in enumerate(self.names)}
-        copy_number = gene_copy_number(cohort)
-        if not (expressed := tumours.get_indexer(copy_number.columns) >= 0).all():
-            copy_number = copy_number.loc[:, expressed]
-        self.alterations = Alterations(cohort, tumours, copy_number, settings)
+        self.alterations = Alterations(cohort, tumours, settings)
         self.events = choose_events(cohort, self.alterations, settings, self.set_aside_by)
-        # With fewer tumours no event can be tested, and there is nothing to learn.
-        self.fitted = len(tumours) >= settings.fewest_altered + FEWEST_CONTROLS
+        self.fitted = can_fit(cohort, settings)
         if not self.fitted:
             return
-        self.data = self.fit(cohort, copy_number, executor)
+        self.data = self.observe(cohort, executor)
         self.gene_of = self.data.genes.get_indexer(self.wiring.names)
         self.measured = self.data.measured(self.wiring.names)
-        self._complete = not np.isnan(self.data.values[:-1].sum())
 
     @abstractmethod
-    def fit(self, cohort: Cohort, copy_number: pd.DataFrame, executor: Executor) -> Observations:
-        """Learn what all events share."""
+    def observe(self, cohort: Cohort, executor: Executor) -> Observations:
+        """The evidence for the two runs, after learning what all events share."""
 
     @abstractmethod
     def neighbourhood(self, event: Event, k: float) -> Neighbourhood: ...
 
     @abstractmethod
-    def test(self, event: Event, row: dict[str, Any]) -> Scored:
-        """Add to the event's row, or raise UntestableError."""
+    def shift(self, event: Event, row: dict[str, Any]) -> Scored:
+        """Add the shift to the event's row, or raise UntestableError."""
+
+    @abstractmethod
+    def test(self, events: Sequence[Event]) -> list[Scored]:
+        """All the evidence on each of up to `events_in_task` events. That of one does not depend on the others."""
 
     @abstractmethod
     def calls(self, rows: list[dict[str, Any]], executor: Executor) -> tuple[pd.DataFrame, dict[int, np.ndarray]]:
@@ -98,7 +103,7 @@ class ShiftModel(ABC):
         A tumour needs the gene's measured activity, or half as much of its targets' squared weight as any has.
         """
         event = self.events[position]
-        if not self.fitted or self._complete or event.gene not in self.entity:
+        if not self.fitted or self.data.complete or event.gene not in self.entity:
             return event
         neighbourhood, gene = self.neighbourhood(event, self.settings.most_proteins), self.entity[event.gene]
         read = np.zeros(len(self.samples), bool)
@@ -110,6 +115,11 @@ class ShiftModel(ABC):
         if self.measured[ACTIVE, gene]:
             read |= self.data.known(ACTIVE, self.gene_of[gene])
         return event.within(read) if read.any() else event
+
+    def own_expression(self, events: Sequence[Event]) -> np.ndarray:
+        """Events by tumours: the expression of each one's gene, as it was given, or NaN."""
+        rows = np.array([self._expression_row.get(event.gene, -1) for event in events])
+        return np.where(rows[:, None] >= 0, self.expression.to_numpy()[rows].astype(float, order="C"), np.nan)
 
     def runs(self, event: Event, k: float | None = None) -> Runs:
         neighbourhood = self.neighbourhood(event, self.settings.most_proteins if k is None else k)

@@ -39,7 +39,7 @@ def place_shift(tables: Mapping[str, pd.DataFrame], cohort: Cohort) -> pd.DataFr
             {
                 "gene": event["gene"],
                 "event": event["event"],
-                "sample": new.status.index,
+                "sample": new.status.index.to_numpy(object),
                 "shift": shift,
                 "score": score,
                 "p_value": p_value,

@@ -1,5 +1,6 @@
 """One event: both runs, the separation of altered tumours from controls, and the call for each tumour."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy.special import stdtr, stdtrit
 
 from focalshift.pathway.neighbourhood import ACTIVE, Neighbourhood
 from focalshift.shift.calls import Tail, sides, tumour_calls
-from focalshift.shift.events.event import Event
+from focalshift.shift.events.event import Event, stacked_groups
 from focalshift.shift.model import FEWEST_CONTROLS, FEWEST_TARGETS, Scored, ShiftModel
 from focalshift.shift.runs.observations import Levels
 from focalshift.shift.runs.runs import Runs
@@ -18,25 +19,30 @@ class UntestableError(Exception):
     """Says why an event cannot be tested."""
 
 
-def score(model: ShiftModel, event: Event) -> Scored:
-    """An event that cannot be tested gets a row with a `reason`, and nothing else."""
-    altered, controls = event.groups()
-    row = {"event": event.name, "gene": event.gene, "n_altered": int(altered.sum()), "n_controls": int(controls.sum())}
-    try:
-        _check_sizes(model, row)
-        return model.test(event, row)
-    except UntestableError as reason:
-        return Scored(row | dict.fromkeys(["reason", "reason_pathway"], str(reason)))
-
-
-def _check_sizes(model: ShiftModel, row: dict[str, Any]) -> None:
-    if row["n_altered"] < (fewest := model.settings.fewest_altered):
-        raise UntestableError(f"it needs {fewest} altered tumours with expression, and has {row['n_altered']}")
-    if row["n_controls"] < FEWEST_CONTROLS:
-        raise UntestableError(
-            f"it needs {FEWEST_CONTROLS} controls with expression, assayed and found unaltered, "
-            f"and has {row['n_controls']}"
+def sized_row(model: ShiftModel, event: Event) -> dict[str, Any]:
+    """The start of an event's row, with a `reason` if either group is too small."""
+    altered, controls = (np.count_nonzero(group) for group in event.groups())
+    row = {"event": event.name, "gene": event.gene, "n_altered": altered, "n_controls": controls}
+    if altered < (fewest := model.settings.fewest_altered):
+        return row | untestable(f"it needs {fewest} altered tumours with expression, and has {altered}")
+    if controls < FEWEST_CONTROLS:
+        return row | untestable(
+            f"it needs {FEWEST_CONTROLS} controls with expression, assayed and found unaltered, and has {controls}"
         )
+    return row
+
+
+def untestable(reason: str) -> dict[str, str]:
+    return {"reason": reason, "reason_pathway": reason}
+
+
+def score(model: ShiftModel, event: Event) -> Scored:
+    """The event's shift. One that has none gets a row with a `reason_pathway`, and nothing else."""
+    row = sized_row(model, event)
+    try:
+        return Scored(row) if "reason" in row else model.shift(event, row)
+    except UntestableError as reason:
+        return Scored(row | {"reason_pathway": str(reason)})
 
 
 def readable(model: ShiftModel, event: Event, neighbourhood: Neighbourhood) -> bool:
@@ -66,7 +72,7 @@ def scored_tumours(
 ) -> dict[str, np.ndarray]:
     """The columns of shift_samples, with calls from the `adjusted` shift. The row gains their counts."""
     plain = Comparison(*event.groups())
-    row |= _crude(plain, levels) | own_expression(model, event)
+    row |= _crude(plain, levels)
     side = sides(adjusted, plain.altered, row["effect"])
     p_values, calls = tumour_calls(adjusted, plain.controls, side, tail, model.settings)
     p_values[~levels.converged], calls[~levels.converged] = np.nan, 0
@@ -89,7 +95,7 @@ def scored_tumours(
 
 
 def effect_row(comparison: Comparison, shift: np.ndarray, inflation: float = 1.0) -> dict[str, float]:
-    separation = comparison.separation(shift)
+    separation = comparison.separation(shift[None])
     effect, m_sep = float(separation.effect[0]), float(separation.m_sep[0])
     margin = stdtrit(comparison.freedom, 0.975) * separation.error[0] * inflation
     return {"m_sep": m_sep, "effect": effect, "effect_low": effect - margin, "effect_high": effect + margin}
@@ -109,15 +115,15 @@ def _crude(plain: Comparison, levels: Levels) -> dict[str, float]:
     }
 
 
-def own_expression(model: ShiftModel, event: Event) -> dict[str, float]:
-    """The gene's own expression, as it was given."""
-    if event.gene not in model.expression.index:
-        return {}
-    values = model.expression.loc[event.gene].to_numpy(float)
-    altered, controls = (group & ~np.isnan(values) for group in event.groups())
-    if min(altered.sum(), controls.sum()) < 2:
-        return {}
-    comparison = Comparison(altered, controls)
-    own = comparison.separation(np.nan_to_num(values - values[controls][0]))
-    p_value = 2 * stdtr(comparison.freedom, -abs(own.m_sep[0]))
-    return {"own_expression": own.effect[0], "own_expression_p_value": p_value}
+def own_expression(model: ShiftModel, events: Sequence[Event]) -> dict[str, np.ndarray]:
+    """The difference in each gene's own expression, as it was given, and Student's p-value."""
+    values = model.own_expression(events)
+    altered, controls = stacked_groups(events) & ~np.isnan(values)
+    comparison, enough = Comparison(altered, controls), np.minimum(altered.sum(axis=1), controls.sum(axis=1)) >= 2
+    # Measured from a control's value, a constant is exactly 0.
+    values -= np.take_along_axis(values, controls.argmax(axis=1)[:, None], axis=1)
+    own = comparison.separation(np.where(comparison.included & enough[:, None], values, 0)[:, None])
+    return {
+        "own_expression": np.where(enough, own.effect[:, 0], np.nan),
+        "own_expression_p_value": np.where(enough, 2 * stdtr(comparison.freedom, -np.abs(own.m_sep[:, 0])), np.nan),
+    }

@@ -1,16 +1,20 @@
 """How far the shift separates altered tumours from controls."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr
-from scipy.stats import mannwhitneyu
+
+from focalshift.statistics import average_ranks
 
 # An alteration of which the covariates leave a smaller share unexplained cannot be told from them.
 LEAST_FREE = 0.02
 # Less than this share of a sum of squares is rounding.
 ROUNDING = 1e-5
 FEWEST_FREEDOM = 5
+# Mean squares: what keeps Cholesky's method going on dependent columns, and what it then leaves of one at most.
+RIDGE, DEPENDENT = 1e-12, 1e-9
 
 
 @dataclass(frozen=True)
@@ -22,88 +26,127 @@ class Separation:
 
     @property
     def m_sep(self) -> np.ndarray:
-        return np.divide(self.effect, self.error, out=np.zeros_like(self.effect), where=self.error > 0)
+        return ratio(self.effect, self.error)
 
 
 class Comparison:
-    """Least squares of a value on the alteration and covariates. Without any, m_sep is Student's t."""
+    """Least squares of a value on the alteration and covariates. Without any, m_sep is Student's t.
 
-    def __init__(self, altered: np.ndarray, controls: np.ndarray, covariates: np.ndarray | None = None) -> None:
-        """`covariates` is tumours by columns, which need not be independent."""
-        self.altered, self.controls, self.included = altered, controls, altered | controls
-        self.covariates = np.empty((len(altered), 0)) if covariates is None else covariates
-        design = np.column_stack([np.ones(len(altered)), self.covariates]) * self.included[:, None]
-        basis, singular, _ = np.linalg.svd(design, full_matrices=False)
-        basis = basis[:, singular > 1e-8 * singular[0]]
-        labels = altered - basis @ (altered @ basis)
-        self._length = float(np.linalg.norm(labels))
-        self.freedom = int(self.included.sum()) - basis.shape[1] - 1
-        self.confounded = self._length**2 <= LEAST_FREE * altered.sum() * controls.sum() / self.included.sum()
-        self.testable = not self.confounded and self.freedom >= FEWEST_FREEDOM
-        # Orthonormal, zero in the tumours left out, and with the alteration's own part last.
-        self._basis = np.column_stack([basis, labels / max(self._length, ROUNDING)])
+    Tumours are the last axis of every array. Masks with a row for each of several events make a stack of comparisons,
+    each computed as it would be alone. `values` then have a row for each, and `rows` are shared by all.
+    """
+
+    def __init__(self, altered: np.ndarray, controls: np.ndarray, *covariates: np.ndarray) -> None:
+        """Each of `covariates` has rows, or in a stack may have rows for each event. They need not be independent."""
+        self.altered, self.controls, self.included, self.covariates = altered, controls, altered | controls, covariates
+        blocks = [self.included[..., None, :], *covariates, altered[..., None, :]]
+        design = np.empty((*altered.shape[:-1], sum(block.shape[-2] for block in blocks), altered.shape[-1]))
+        start, included = 0, blocks[0].astype(float)
+        for block in blocks:
+            np.multiply(block, included, out=design[..., start : (start := start + block.shape[-2]), :])
+        # Orthonormal rows, zero in the tumours left out, and with the alteration's own part last.
+        self._basis, lengths = _orthonormal(design)
+        self._length = lengths[..., -1:]
+        n_altered, n_controls = altered.sum(axis=-1), controls.sum(axis=-1)
+        rank = np.sum(lengths[..., :-1] ** 2 > DEPENDENT * altered.shape[-1], axis=-1)
+        self.freedom = np.maximum(n_altered + n_controls - rank - 1, 1)
+        unadjusted = n_altered * n_controls / np.maximum(n_altered + n_controls, 1)
+        self.confounded = (lengths[..., -1] ** 2 <= LEAST_FREE * unadjusted) | (unadjusted == 0)
+        self.testable = ~self.confounded & (self.freedom >= FEWEST_FREEDOM)
+
+    def __getitem__(self, event: int) -> "Comparison":
+        covariates = (block[event] if block.ndim == 3 else block for block in self.covariates)
+        return Comparison(self.altered[event], self.controls[event], *covariates)
 
     @property
     def contrast(self) -> np.ndarray:
         """The weights of the tumours whose sum is the effect."""
-        return self._basis[:, -1] / self._length
-
-    def residuals(self, rows: np.ndarray) -> np.ndarray:
-        """What neither the covariates nor the alteration explain; 0 in the tumours left out."""
-        return rows * self.included - rows @ self._basis @ self._basis.T
+        return self._basis[..., -1, :] / self._length
 
     def among(self, tumours: np.ndarray) -> "Comparison":
-        return Comparison(self.altered & tumours, self.controls & tumours, self.covariates)
+        return Comparison(self.altered & tumours, self.controls & tumours, *self.covariates)
 
-    def given(self, more: np.ndarray) -> "Comparison":
-        return Comparison(self.altered, self.controls, np.column_stack([self.covariates, more]))
+    def given(self, *covariates: np.ndarray) -> "Comparison":
+        return Comparison(self.altered, self.controls, *self.covariates, *covariates)
 
-    def separation(self, values: np.ndarray) -> Separation:
-        """For one value in every tumour, or for rows of them."""
-        parts, left, total = self._split(np.atleast_2d(values))
-        variance = np.maximum(left, ROUNDING * total) / self.freedom
-        return Separation(parts[:, -1] / self._length, np.sqrt(variance) / self._length)
+    def residuals(self, values: np.ndarray) -> np.ndarray:
+        """What neither the covariates nor the alteration explain; 0 in the tumours left out."""
+        return values * self.included - (values[..., None, :] @ _transposed(self._basis) @ self._basis)[..., 0, :]
 
-    def m_sep(self, values: np.ndarray) -> float:
-        return float(self.separation(values).m_sep[0])
+    def separation(self, rows: np.ndarray) -> Separation:
+        parts, left, total = self._split(rows)
+        variance = np.maximum(left, ROUNDING * total) / self.freedom[..., None]
+        return Separation(parts[..., -1, :] / self._length, np.sqrt(variance) / self._length)
 
-    def further_t(self, values: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-        """The t that each row of `candidates` would have as one more covariate of `values`."""
-        residuals = self.residuals(values)
-        _, left, total = self._split(candidates)
-        scale = np.sqrt(np.where(left > LEAST_FREE * total, left, 0) * (residuals @ residuals))
-        products = candidates @ residuals.astype(candidates.dtype)
-        correlation = np.divide(products, scale, out=np.zeros_like(scale), where=scale > 0)
-        return correlation * np.sqrt((self.freedom - 1) / np.maximum(1 - correlation**2, ROUNDING))
+    def m_sep(self, values: np.ndarray) -> Any:
+        return self.separation(values[..., None, :]).m_sep[..., 0][()]
+
+    def further_t(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The t that each of the rows would have as one more covariate of the values."""
+        residuals = self.residuals(values)[..., None, :]
+        _, left, total = self._split(rows)
+        scale = np.sqrt(np.where(left > LEAST_FREE * total, left, 0) * np.sum(residuals**2, axis=-1))
+        correlation = ratio((residuals.astype(rows.dtype) @ rows.T)[..., 0, :], scale)
+        return correlation * np.sqrt((self.freedom[..., None] - 1) / np.maximum(1 - correlation**2, ROUNDING))
+
+    def length_in_controls(self, rows: np.ndarray) -> np.ndarray:
+        """The length of each row's residuals in the controls: what the altered tumours, who are few, leave of it."""
+        parts, left, total = self._split(rows)
+        for event in np.ndindex(self.altered.shape[:-1]):
+            altered = self.altered[event].nonzero()[0]
+            residuals = rows.T[altered] - self._basis[event][:, altered].T.astype(rows.dtype) @ parts[event]
+            left[event] -= np.einsum("ij,ij->j", residuals, residuals)
+        return np.sqrt(np.where(left > ROUNDING * total, left, 0))
 
     def adjusted(self, values: np.ndarray) -> np.ndarray:
-        """Every tumour's value less the covariates' part in it."""
-        if not self.covariates.shape[1]:
-            return values
-        centred = self.covariates - self.covariates[self.included].mean(axis=0)
+        """Every tumour's value less the covariates' part in it. Not for a stack."""
+        covariates = np.vstack([np.empty((0, len(values))), *self.covariates]).T
+        centred = covariates - covariates[self.included].mean(axis=0)
         design = np.column_stack([np.ones(len(values)), self.altered, centred])[self.included]
         slopes = np.linalg.lstsq(design, values[self.included], rcond=1e-8)[0]
         return values - centred @ slopes[2:]
 
     def _split(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each row's coordinates in the basis, the sum of squares that they leave, and its whole sum."""
-        parts = (rows @ self._basis.astype(rows.dtype)).astype(float)
-        total = (np.square(rows) @ self.included.astype(rows.dtype)).astype(float)
-        return parts, total - np.square(parts).sum(axis=1), total
+        """The rows' coordinates in the basis, as columns; the sums of squares that these leave; and the whole sums."""
+        columns = _transposed(rows)
+        parts = self._basis.astype(rows.dtype, copy=False) @ columns
+        total = (self.included[..., None, :].astype(rows.dtype) @ np.square(columns))[..., 0, :].astype(float)
+        return parts, total - np.einsum("...ij,...ij->...j", parts, parts, dtype=float), total
+
+
+def _transposed(rows: np.ndarray) -> np.ndarray:
+    return rows.swapaxes(-1, -2)
+
+
+def _orthonormal(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What each row adds to those before it, of length 1 or else 0, and the length that this had.
+
+    It is L^-1 X, where L L' = X X' is Cholesky's decomposition.
+    """
+    count, tumours = rows.shape[-2:]
+    lower = np.linalg.cholesky(rows @ _transposed(rows) + RIDGE * tumours * np.eye(count))
+    lengths = lower.diagonal(axis1=-2, axis2=-1)
+    return (np.linalg.inv(lower) * (lengths**2 > DEPENDENT * tumours)[..., None]) @ rows, lengths
+
+
+def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    """0 where there is nothing to divide by."""
+    return above / np.where(below > 0, below, np.inf)
 
 
 def auroc(positives: np.ndarray, negatives: np.ndarray) -> float:
     """The chance that a positive exceeds a negative, with ties as halves."""
-    return float(mannwhitneyu(positives, negatives, method="asymptotic").statistic / (len(positives) * len(negatives)))
+    ranks = average_ranks(np.concatenate([positives, negatives]))[: len(positives)]
+    return float((ranks.mean() - (len(positives) + 1) / 2) / len(negatives))
 
 
-def normal_score(t: float, freedom: int) -> float:
+def normal_score(t: Any, freedom: Any) -> Any:
     """The standard normal value with the same tail as Student's t."""
-    return float(-np.sign(t) * ndtri(max(stdtr(freedom, -abs(t)), 1e-300)))
+    return -np.sign(t) * ndtri(np.maximum(stdtr(freedom, -np.abs(t)), 1e-300))
 
 
-def two_sided(z: float) -> float:
-    return float(2 * ndtr(-abs(z)))
+def two_sided(z: Any) -> Any:
+    return 2 * ndtr(-np.abs(z))
 
 
 def dealt(comparison: Comparison, folds: int, random: np.random.Generator) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The columns of every table, with their types. docs/columns-shift.md says what they mean."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from focalshift.columns import typed
 
+BLANKS = {"str": "", "bool": False}
 # A count that can be missing is a float, which is written without a decimal point.
 COLUMNS = {
     "shift": {
@@ -85,26 +86,29 @@ COLUMNS = {
 }
 
 
-def from_rows(name: str, rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+def as_rows(columns: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
+    values = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in values]
+
+
+def as_columns(name: str, rows: Sequence[Mapping[str, Any]]) -> dict[str, np.ndarray]:
     """What a row does not give is missing."""
-    return _finish(name, pd.DataFrame(list(rows)))
+    blanks = {column: BLANKS.get(kind, np.nan) for column, kind in COLUMNS[name].items()}
+    return {column: np.array([row.get(column, blank) for row in rows], object) for column, blank in blanks.items()}
+
+
+def from_rows(name: str, rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    return from_columns(name, [as_columns(name, list(rows))])
 
 
 def from_columns(name: str, parts: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     """Each part gives every column, as an array or as one value for all its rows."""
-    columns: dict[str, list[np.ndarray]] = {column: [] for column in COLUMNS[name]}
-    for part in parts:
-        values = (np.asarray(part[column], object if kind == "str" else kind) for column, kind in COLUMNS[name].items())
-        for column, array in zip(columns.values(), np.broadcast_arrays(*values), strict=True):
-            column.append(array)
-    return _finish(name, pd.DataFrame({name: np.concatenate(arrays) for name, arrays in columns.items() if arrays}))
-
-
-def _finish(name: str, table: pd.DataFrame) -> pd.DataFrame:
-    table = table.reindex(columns=list(COLUMNS[name]))
+    parts = list(parts)
+    sizes = [next(len(values) for values in part.values() if isinstance(values, np.ndarray)) for part in parts]
+    ends, table = np.cumsum(sizes, dtype=int).tolist(), {}
     for column, kind in COLUMNS[name].items():
-        if kind == "str":
-            table[column] = table[column].astype(object).where(table[column].notna(), "")
-        elif kind == "bool":
-            table[column] = table[column].eq(True)
-    return table.astype(COLUMNS[name])
+        values = np.empty(sum(sizes), object if kind == "str" else kind)
+        for part, size, end in zip(parts, sizes, ends, strict=True):
+            values[end - size : end] = part[column]
+        table[column] = pd.Series(values, dtype=kind, copy=False)
+    return pd.DataFrame(table, copy=False)

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from focalshift.shift.calls import call_names
-from focalshift.shift.events.alterations import KINDS, event_name
+from focalshift.shift.calls import UNTESTABLE, call_names
+from focalshift.shift.events.alterations import KINDS
 from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored, ShiftModel
 from focalshift.shift.runs.neighbours import LISTED, Neighbours, carrying, neighbour_levels, neighbour_rows, neighbours
@@ -15,7 +15,7 @@ from focalshift.shift.scoring import score
 Columns = dict[str, Any]
 UNSCORED: Columns = {
     **dict.fromkeys(["regulators_run", "targets_run", "shift", "score", "p_value"], np.nan),
-    **{"acts": False, "call": 0, "converged": True, "leading_targets": ""},
+    **{"acts": False, "call": UNTESTABLE, "converged": True, "leading_targets": ""},
 }
 
 
@@ -28,19 +28,21 @@ class Details:
     levels: list[Columns]
     null: np.ndarray
     revised: Columns
-    tables: dict[str, list[Columns]]
+    tables: dict[str, Columns]
 
 
 def summarise(model: ShiftModel, positions: range) -> list[tuple[Columns, Columns]]:
     """Each event's row of shift, and its altered tumours' rows of shift_samples."""
-    return [_summary(model, model.event(position)) for position in positions]
+    events = [model.event(position) for position in positions]
+    return [_summary(model, event, scored) for event, scored in zip(events, model.test(events), strict=True)]
 
 
-def _summary(model: ShiftModel, event: Event) -> tuple[Columns, Columns]:
-    scored, targets = score(model, event), None
-    if scored.neighbourhood is not None:
-        targets = neighbours(model, event, scored, "target")
-        scored.row["leading_targets"] = carrying(targets.names, targets.weight, targets.difference, scored.row["m_sep"])
+def _summary(model: ShiftModel, event: Event, scored: Scored) -> tuple[Columns, Columns]:
+    if scored.neighbourhood is None:
+        named = {"gene": event.gene, "event": event.name, "sample": model.samples[event.altered]}
+        return scored.row, UNSCORED | named | {"altered": True, "group": "altered", "other_alterations": ""}
+    targets, direction = neighbours(model, event, scored, "target"), np.sign([scored.row["m_sep"]])
+    scored.row["leading_targets"] = carrying(targets.names, targets.weight, targets.difference[:, None], direction)[0]
     return scored.row, _sample_rows(model, event, scored, targets, event.altered)
 
 
@@ -66,30 +68,30 @@ def _sample_rows(
     model: ShiftModel, event: Event, scored: Scored, targets: Neighbours | None, tumours: np.ndarray
 ) -> Columns:
     altered, controls = (mask[tumours] for mask in event.groups())
-    columns: Columns = {name: np.full(len(tumours), blank) for name, blank in UNSCORED.items()}
-    columns |= {name: values[tumours] for name, values in scored.tumours.items()}
-    calls = columns["call"]
-    if targets and "leading_targets" not in scored.tumours:
-        columns["leading_targets"] = [
-            carrying(targets.names, targets.weight, targets.scores[:, tumour], call) if call else ""
-            for tumour, call in zip(tumours, calls, strict=True)
-        ]
-    return columns | {
-        "gene": event.gene,
-        "event": event.name,
-        "sample": model.samples[tumours],
-        "altered": altered,
-        "call": call_names(calls, columns["p_value"]),
-        "group": np.array(["excluded", "control", "altered"], dtype=object)[controls + 2 * altered],
-        "other_alterations": _other_alterations(model, event, scored)[tumours],
-    }
+    columns = {name: values[tumours] for name, values in scored.tumours.items()}
+    if targets and "leading_targets" not in columns:
+        columns["leading_targets"] = carrying(
+            targets.names, targets.weight, targets.scores[:, tumours], columns["call"]
+        )
+    if columns:
+        columns["call"] = call_names(columns["call"], columns["p_value"])
+    return (
+        UNSCORED
+        | columns
+        | {
+            "gene": event.gene,
+            "event": event.name,
+            "sample": model.samples[tumours],
+            "altered": altered,
+            "group": np.array(["excluded", "control", "altered"], dtype=object)[controls + 2 * altered],
+            "other_alterations": _other_alterations(model, event, scored, tumours),
+        }
+    )
 
 
-def _other_alterations(model: ShiftModel, event: Event, scored: Scored) -> np.ndarray:
+def _other_alterations(model: ShiftModel, event: Event, scored: Scored, tumours: np.ndarray) -> np.ndarray:
     """Each tumour's co-drivers, and for one without the event, what else it has in the event's genes."""
-    names = np.full(len(model.samples), "", dtype=object)
-    for gene, kind in [(gene, kind) for gene in event.genes for kind in KINDS] + scored.co_drivers:
-        carriers = model.alterations.mask(model.alterations.of(gene, kind))
-        carriers[event.altered] &= gene not in event.genes
-        names[carriers] = [f"{known},{event_name(gene, kind)}".lstrip(",") for known in names[carriers]]
+    own, without = [(gene, kind) for gene in event.genes for kind in KINDS], ~event.groups()[0][tumours]
+    names = model.alterations.listed(scored.co_drivers, tumours)
+    names[without] = model.alterations.listed(own + scored.co_drivers, tumours[without])
     return names

@@ -1,7 +1,8 @@
 """What the default test is adjusted for: the sample sheet, mutation burden, and other alterations."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from focalshift.inputs.samples.covariates import default_covariates
 from focalshift.progress import log
 from focalshift.shift.events.alterations import KINDS, MUTATED, Alterations, event_name
 from focalshift.shift.events.event import Event
-from focalshift.shift.separation import Comparison
+from focalshift.shift.separation import FEWEST_FREEDOM, Comparison
 
 # A longer sheet is a clinical table, and most of its columns are outcomes, not confounders.
 SHORT_SHEET = 6
@@ -29,7 +30,7 @@ CO_DRIVER_P = 1e-4  # about 3% after Bonferroni's correction for some 300 candid
 
 
 def sheet_covariates(cohort: Cohort, tumours: pd.Index, named: tuple[str, ...]) -> tuple[np.ndarray, str]:
-    """Tumours by columns, and the names used. Numbers are standard scores; labels, and missing, are indicators."""
+    """Rows by tumours, and the names used. Numbers are standard scores; labels, and missing, are indicators."""
     sheet = cohort.covariates.reindex(tumours).assign(purity=cohort.samples["purity"]).dropna(axis=1, how="all")
     encoded = {name: _encode(sheet[name]) for name in _chosen(sheet, named)}
     used, room = [], len(tumours) // TUMOURS_PER_COLUMN
@@ -47,7 +48,7 @@ def sheet_covariates(cohort: Cohort, tumours: pd.Index, named: tuple[str, ...]) 
         log.info("The shift is adjusted for %s.", ", ".join(sorted(used)))
     if not named and (unused := sorted(set(sheet.columns) - set(used))):
         log.info("It is not adjusted for %d other columns of the sheet, such as %s.", len(unused), unused[0])
-    return np.column_stack([np.empty((len(tumours), 0)), *(encoded[name] for name in used)]), ",".join(sorted(used))
+    return np.column_stack([np.empty((len(tumours), 0)), *(encoded[name] for name in used)]).T, ",".join(sorted(used))
 
 
 def _chosen(sheet: pd.DataFrame, named: tuple[str, ...]) -> list[str]:
@@ -77,11 +78,18 @@ def _encode(column: pd.Series) -> np.ndarray:
     return indicators[:, int(indicators.any(axis=1).all()) :].astype(float)
 
 
-def burden(genes: Iterable[str], alterations: Alterations) -> np.ndarray:
-    """The log of the share of other sequenced genes that are mutated: hypermutators have passengers everywhere."""
-    others = alterations.burden - sum(alterations.mask(alterations.of(gene, MUTATED)) for gene in genes)
-    sequenced, logs = alterations.sequenced_genes > 0, np.log1p(others) - np.log1p(alterations.sequenced_genes)
-    return np.where(sequenced, logs - logs[sequenced].mean(), 0) if sequenced.any() else logs
+def burden(events: Sequence[Event], alterations: Alterations) -> np.ndarray:
+    """Events by tumours: the log of the share of other sequenced genes that are mutated.
+
+    Hypermutators have passengers everywhere. A tumour that was not sequenced gets the mean, 0.
+    """
+    others = np.tile(alterations.burden, (len(events), 1))
+    for counts, event in zip(others, events, strict=True):
+        for gene in event.genes:
+            counts[alterations.of(gene, MUTATED)] -= 1
+    sequenced = alterations.sequenced_genes > 0
+    logs = (np.log1p(others) - np.log1p(alterations.sequenced_genes)) * sequenced
+    return (logs - logs.sum(axis=1, keepdims=True) / max(sequenced.sum(), 1)) * sequenced
 
 
 class CoDrivers:
@@ -92,10 +100,10 @@ class CoDrivers:
         mutated = alterations.carriers[MUTATED]
         frequent = sorted(mutated, key=lambda gene: -len(mutated[gene]))[:FREQUENT_GENES]
         self._frequent = [(gene, MUTATED) for gene in frequent if len(mutated[gene]) >= FEWEST_CARRIERS]
-        self._masks = self._stack(self._frequent)
+        self._masks, self._row = self._stack(self._frequent), {gene: at for at, (gene, _) in enumerate(self._frequent)}
 
     def adjust(
-        self, comparison: Comparison, shift: np.ndarray, event: Event, partners: Iterable[str]
+        self, comparison: Comparison, values: np.ndarray, event: Event, partners: Iterable[str]
     ) -> tuple[Comparison, list[tuple[str, str]]]:
         """Add them to the comparison one at a time, strongest first, while their p-value is under CO_DRIVER_P."""
         near = [
@@ -107,18 +115,32 @@ class CoDrivers:
         candidates, masks = self._frequent + near, np.concatenate([self._masks, self._stack(near)])
         foreign = np.array([gene not in event.genes for gene, _ in candidates], bool)
         found: list[tuple[str, str]] = []
-        while foreign.any() and len(found) < MOST_CO_DRIVERS and comparison.freedom > FEWEST_CARRIERS:
-            strengths = np.abs(comparison.further_t(shift, masks)) * foreign
-            best = int(strengths.argmax())
-            if 2 * stdtr(comparison.freedom - 1, -strengths[best]) >= CO_DRIVER_P:
-                break
-            comparison = comparison.given(masks[best])
+        while len(found) < MOST_CO_DRIVERS and (best := _strongest(comparison, values, masks, foreign)) >= 0:
+            comparison = comparison.given(masks[best][None])
             found.append(candidates[best])
         return comparison, found
 
+    def present(self, comparisons: Comparison, values: np.ndarray, events: Sequence[Event]) -> np.ndarray:
+        """For a stack of events, whether `adjust` would find any among the frequent mutations."""
+        foreign = np.ones((len(events), len(self._frequent)), bool)
+        for own, event in zip(foreign, events, strict=True):
+            own[[self._row[gene] for gene in event.genes if gene in self._row]] = False
+        return _strongest(comparisons, values, self._masks, foreign) >= 0
+
     def _stack(self, candidates: list[tuple[str, str]]) -> np.ndarray:
-        masks = [self._alterations.mask(self._alterations.of(*candidate)) for candidate in candidates]
-        return np.array(masks, np.float32).reshape(len(masks), len(self._alterations.tumours))
+        masks = np.zeros((len(candidates), len(self._alterations.tumours)), np.float32)
+        for mask, candidate in zip(masks, candidates, strict=True):
+            mask[self._alterations.of(*candidate)] = 1
+        return masks
+
+
+def _strongest(comparison: Comparison, values: np.ndarray, masks: np.ndarray, allowed: np.ndarray) -> Any:
+    """The position of the mask that moves the values most, or -1 if its p-value is not under CO_DRIVER_P."""
+    if not len(masks):
+        return np.full(comparison.freedom.shape, -1)
+    strengths = np.abs(comparison.further_t(values, masks)) * allowed
+    p_value = 2 * stdtr(comparison.freedom - 1, -strengths.max(axis=-1))
+    return np.where((p_value < CO_DRIVER_P) & (comparison.freedom > FEWEST_FREEDOM), strengths.argmax(axis=-1), -1)[()]
 
 
 def names_of(co_drivers: list[tuple[str, str]]) -> str:

@@ -1,6 +1,7 @@
 """Other regulators' sets of targets: the measure of how far an event moves any set at all."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -10,6 +11,7 @@ from focalshift.pathway.evidence.expression import standardised
 from focalshift.pathway.neighbourhood import MRNA, Wiring
 from focalshift.pathway.neighbourhood_trees import Trees
 from focalshift.shift.runs.observations import Observations
+from focalshift.shift.separation import ratio
 
 FEWEST_TARGETS = 10
 WANTED = 200
@@ -18,17 +20,18 @@ LARGEST_OVERLAP = 0.1
 
 @dataclass(frozen=True)
 class Decoys:
-    """`levels` is decoys by tumours; `weights` is measured genes by decoys, with columns of length 1."""
+    """`levels` is decoys by tumours; `weights` is decoys by measured genes, with rows of length 1."""
 
     levels: np.ndarray
     weights: csr_array
 
     def unrelated(self, genes: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Mask of the decoys whose weights have a small cosine with these, and so do not share their signal."""
-        return np.abs(weights @ self.weights[genes]) <= LARGEST_OVERLAP * np.linalg.norm(weights)
+        own = np.bincount(genes, weights, self.weights.shape[1])
+        return np.abs(self.weights @ own) <= LARGEST_OVERLAP * np.linalg.norm(weights)
 
 
-def make_decoys(wiring: Wiring, data: Observations, seed: int) -> Decoys:
+def make_decoys(wiring: Wiring, data: Observations, scores: np.ndarray, seed: int) -> Decoys:
     """The targets run of each transcription factor, made up with single genes where there are few."""
     regulons = Trees(wiring, data.measured(wiring.names)).regulons()
     regulons = regulons[np.flatnonzero(np.diff(regulons.indptr) >= FEWEST_TARGETS)]
@@ -39,9 +42,15 @@ def make_decoys(wiring: Wiring, data: Observations, seed: int) -> Decoys:
     alone = csr_array((np.ones(len(single)), single, np.arange(len(single) + 1)), shape=(len(single), len(data.genes)))
     sets = csr_array(vstack([regulons, alone]), dtype=np.float32)
     lengths = np.sqrt((sets * sets).sum(axis=1))
-    return Decoys(standardised(sets @ data.scores(np.arange(len(data.genes)))), csr_array((sets / lengths[:, None]).T))
+    on_scores = csr_array((sets.data, data.rows[MRNA, sets.indices], sets.indptr), shape=(sets.shape[0], len(scores)))
+    return Decoys(standardised(on_scores @ scores), csr_array(sets / lengths[:, None], dtype=float))
 
 
-def inflation_of(null: np.ndarray) -> float:
+def root_mean_square(values: np.ndarray, counted: np.ndarray) -> Any:
+    """Along the last axis, of the values in the mask; 0 if it has none."""
+    return np.sqrt(ratio(np.sum(values**2 * counted, axis=-1), counted.sum(axis=-1)))
+
+
+def inflation_of(t: np.ndarray, unrelated: np.ndarray) -> Any:
     """The root mean square of decoys' t, and at least 1, so that no test is weaker than one that permutes tumours."""
-    return max(float(np.sqrt(np.sum(null**2) / max(len(null), 1))), 1.0)
+    return np.maximum(root_mean_square(t, unrelated), 1)

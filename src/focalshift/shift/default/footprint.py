@@ -1,13 +1,13 @@
 """What an event does to all genes, without any network: whether it moves any, and whom its tumours resemble."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.linalg import orth
 
 from focalshift.execution.seeds import stream
-from focalshift.pathway.evidence.expression import TUMOURS_PER_COMPONENT, standardised
-from focalshift.shift.separation import Comparison
+from focalshift.pathway.evidence.expression import TUMOURS_PER_COMPONENT
+from focalshift.pathway.evidence.moments import row_products
+from focalshift.shift.default.decoys import root_mean_square
+from focalshift.shift.separation import Comparison, ratio
 
 # Three times as many as the scores shrink: a small subtype is a late component, and passengers can follow it.
 COMPONENTS = 30
@@ -20,93 +20,117 @@ SUBTYPES = 5  # the strongest components, which come last
 FAVOURED = 6.0  # how much likelier a drawn tumour is on one side of a component
 TAIL = 100  # the largest draws, which stand for an exponential tail
 SIZES = np.array([2, 3, 4, 5, 6, 8, 11, 16, 24, 48])  # larger groups have nearly the null of the last
-
-
-@dataclass(frozen=True)
-class Footprint:
-    """`t` is each gene's statistic, and 0 for those `withheld`; `comparison` has the components as covariates."""
-
-    t: np.ndarray
-    withheld: np.ndarray
-    p_value: float
-    comparison: Comparison
+GENES_AT_ONCE, DRAWS_AT_ONCE = 512, 8
+MANY_EVENTS, FEW_EVENTS, SMALL_DESIGN = 96, 24, 40_000
 
 
 class Footprints:
-    """`residuals` is tumours by genes: the scores less the sheet's covariates and the principal components.
+    """Tests events on the residuals: the scores less the sheet's covariates and the principal components.
 
-    Every tumour is brought to the same noise, so that one null serves all groups of a size.
+    Every tumour is brought to the same noise, so that one null serves all groups of a size, and every gene to a
+    variance of 1. The residuals would be as large as the scores, so they are not kept: they are G S P N P, for the
+    scores S, the projection P off the covariates, and the diagonal scales G of the genes and N of the tumours.
     """
 
     def __init__(self, scores: np.ndarray, sheet: np.ndarray, seed: int) -> None:
         genes, tumours = scores.shape
         count = min(COMPONENTS, tumours // TUMOURS_PER_COMPONENT, genes // GENES_PER_COMPONENT)
-        self.components = _components(scores, count)
-        basis = orth(np.column_stack([np.ones(tumours), sheet, self.components]), 1e-8).astype(np.float32)
-        residuals = np.array(scores.T, order="C")
-        residuals -= basis @ (basis.T @ residuals)
-        free = np.maximum(1 - np.sum(basis**2, axis=1), 0)
-        residuals *= np.sqrt(free / np.einsum("ij,ij->i", residuals, residuals).clip(min=1e-6))[:, None]
-        residuals -= basis @ (basis.T @ residuals)
-        residuals /= np.sqrt(np.einsum("ij,ij->j", residuals, residuals).clip(min=1e-12) / max(free.sum(), 1))
-        self.residuals, self._sizes = residuals, SIZES[tumours >= 2 * SIZES]
+        self._scores, self._components = scores, _components(scores, count).T
+        self._basis = orth(np.vstack([np.ones(tumours), sheet, self._components]).T, 1e-8).astype(np.float32)
+        # A stack of comparisons holds every covariate of every tumour for each event.
+        self.events_at_once = MANY_EVENTS if (len(sheet) + COMPONENTS) * tumours <= SMALL_DESIGN else FEW_EVENTS
         self._decoy_genes = np.sort(stream(seed, "decoy genes").permutation(genes)[:DECOYS])
-        self._decoys = scores[self._decoy_genes]
-        self._null = np.sort(self._draw(basis, stream(seed, "footprints")), axis=0).T
+        self.decoys, self._sizes = np.asfortranarray(scores[self._decoy_genes]), SIZES[tumours >= 2 * SIZES]
+        blocks = [slice(start, start + GENES_AT_ONCE) for start in range(0, genes, GENES_AT_ONCE)]
+        free = np.maximum(1 - np.sum(self._basis**2, axis=1), 0)
+        noise = sum(np.square(self._projected(scores[block])).sum(axis=0) for block in blocks)
+        self._tumour_scale, self._gene_scale = np.sqrt(free / np.maximum(noise, 1e-6)), np.empty(genes, np.float32)
+        groups, weights = self._random_groups(stream(seed, "footprints"))
+        null = np.zeros(weights.shape[:2])
+        for block in blocks:
+            residuals = self._levelled(scores[block])
+            self._gene_scale[block] = np.sqrt(max(free.sum(), 1) / row_products(residuals, residuals).clip(min=1e-12))
+            by_tumour = np.ascontiguousarray(residuals.T) * self._gene_scale[block]
+            for start in range(0, DRAWS, DRAWS_AT_ONCE):
+                draws = slice(start, start + DRAWS_AT_ONCE)
+                null[draws] += _excess(weights[draws] @ by_tumour.take(groups[draws], axis=0))
+        self._null = np.sort(null / genes, axis=0).T
 
-    def decoys(self, withheld: np.ndarray) -> np.ndarray:
-        """The scores of some random genes."""
-        return self._decoys[~withheld[self._decoy_genes]]
+    def unrelated(self, withheld: np.ndarray) -> np.ndarray:
+        """Events by `decoys`, which are the scores of some random genes: whether the gene is not withheld."""
+        return ~withheld.take(self._decoy_genes, axis=1)
 
-    def _draw(self, basis: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        """Draws by sizes: the statistic of random groups of tumours, each of which favours a random subtype.
+    def test(self, known: Comparison, withheld: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For a stack of events, each with the genes `withheld` and its `own` gene's score: p-value and resemblance.
 
-        Tumours of one subtype stay a little alike after its mean is gone, which evenly drawn groups would miss.
+        The statistic is the mean of max(t^2 - LARGE_T^2, 0) over the genes. Both are NaN where there is no test.
         """
-        leading = self.components[:, -SUBTYPES:]
-        sides = np.column_stack([leading > 0, leading < 0, np.ones(len(basis), bool)])
-        chances = np.where(sides, FAVOURED, 1.0).T
-        nested = (np.arange(self._sizes[-1]) < self._sizes[:, None]).astype(np.float32)
-        null = []
-        for _ in range(DRAWS):
-            chance = chances[random.integers(len(chances))]
-            group = np.argsort(random.exponential(1 / chance))[: self._sizes[-1]]
-            length = np.sqrt(np.maximum(self._sizes - np.sum((nested @ basis[group]) ** 2, axis=1), 1e-3))
-            null.append(_excess((nested / length[:, None].astype(np.float32)) @ self.residuals[group]))
-        return np.array(null)
-
-    def test(self, known: Comparison, withheld: np.ndarray) -> Footprint | None:
-        """The mean of max(t^2 - LARGE_T^2, 0) over the genes, against random groups of as many tumours."""
-        comparison = known.given(self.components)
-        if not comparison.testable or np.sum(~withheld) < FEWEST_GENES:
-            return None
-        weights = (comparison.contrast / np.linalg.norm(comparison.contrast)).astype(np.float32)
-        t = np.where(withheld, 0, weights @ self.residuals)
+        comparison, events = known.given(self._components), len(withheld)
+        counted = withheld.shape[1] - np.array([np.count_nonzero(genes) for genes in withheld])
+        # BLAS rounds a row alike in any product of one shape, so an event's figures do not depend on the others.
+        weights = np.zeros((self.events_at_once, own.shape[1]), np.float32)
+        weights[:events] = ratio(comparison.contrast, np.linalg.norm(comparison.contrast, axis=1, keepdims=True))
+        t = self._levelled(weights) @ self._scores.T
+        t *= self._gene_scale
+        t[:events][withheld] = 0
+        likeness = self._levelled(t * self._gene_scale @ self._scores)[:events]
         # Covariates can leave the weight on a few of the tumours.
-        size = min(known.altered.sum(), known.controls.sum(), 1 / np.sum(weights**4))
-        null, observed = self._null[np.abs(np.log(self._sizes / size)).argmin()], float(_excess(t[~withheld]))
-        if observed <= (bend := null[-TAIL - 1]):
-            return Footprint(t, withheld, float(np.mean(null >= observed)), comparison)
-        return Footprint(
-            t, withheld, TAIL / DRAWS * float(np.exp((bend - observed) / (null[-TAIL:] - bend).mean())), comparison
-        )
+        weighty = ratio(np.ones(events), np.square(np.square(weights[:events])).sum(axis=1))
+        size = np.min([known.altered.sum(axis=1), known.controls.sum(axis=1), weighty], axis=0).clip(min=1)
+        p_value = self._p_value(ratio(_excess(t[:events]), counted), size)
+        resemblance = self._resemblance(comparison, likeness, own, self.unrelated(withheld))
+        tested = comparison.testable & (counted >= FEWEST_GENES)
+        return np.where(tested, p_value, np.nan), np.where(tested, resemblance, np.nan)
 
-    def resemblance(self, footprint: Footprint, own: np.ndarray) -> float:
+    def _projected(self, rows: np.ndarray) -> np.ndarray:
+        return rows - rows @ self._basis @ self._basis.T
+
+    def _levelled(self, rows: np.ndarray) -> np.ndarray:
+        """The rows times P N P."""
+        return self._projected(self._projected(rows) * self._tumour_scale)
+
+    def _random_groups(self, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Draws by tumours, and draws by sizes by tumours: the weights with which the first so many give a t.
+
+        Each draw favours a random subtype: its tumours stay a little alike after its mean is gone, which evenly
+        drawn groups would miss.
+        """
+        leading = self._components[-SUBTYPES:]
+        scales = 1 / np.where(np.vstack([leading > 0, leading < 0, np.ones(len(self._basis), bool)]), FAVOURED, 1.0)
+        waits = (
+            scales[random.integers(len(scales))] * random.standard_exponential(len(self._basis)) for _ in range(DRAWS)
+        )
+        groups = np.array([np.argsort(wait)[: self._sizes[-1]].copy() for wait in waits])
+        nested = (np.arange(self._sizes[-1]) < self._sizes[:, None]).astype(np.float32)
+        lengths = np.sqrt(np.maximum(self._sizes - np.sum((nested @ self._basis[groups]) ** 2, axis=2), 1e-3))
+        return groups, nested / lengths[:, :, None].astype(np.float32)
+
+    def _p_value(self, statistic: np.ndarray, size: np.ndarray) -> np.ndarray:
+        """Against random groups of about as many tumours. Beyond the largest TAIL of them, the tail is exponential."""
+        null = self._null[np.abs(np.log(self._sizes / size[:, None])).argmin(axis=1)]
+        bend = null[:, -TAIL - 1]
+        beyond = ratio(np.maximum(statistic - bend, 0), null[:, -TAIL:].mean(axis=1) - bend)
+        return np.where(statistic <= bend, np.mean(null >= statistic[:, None], axis=1), TAIL / DRAWS * np.exp(-beyond))
+
+    def _resemblance(
+        self, comparison: Comparison, likeness: np.ndarray, own: np.ndarray, unrelated: np.ndarray
+    ) -> np.ndarray:
         """Whether the controls that look most like the altered tumours have more of the gene, or less.
 
-        It is the correlation, among controls, of the footprint with the gene's score, in units of the decoys'.
+        It is the correlation, among controls, of that likeness with the gene's score, in units of the decoys'.
         """
-        comparison = footprint.comparison
-        likeness = (self.residuals @ footprint.t) * comparison.controls
-        correlations = standardised(
-            comparison.residuals(np.vstack([own, self.decoys(footprint.withheld)]))[:, comparison.controls]
-        )
-        correlations = correlations @ likeness[comparison.controls]
-        return float(correlations[0] / (np.sqrt(np.mean(correlations[1:] ** 2)) or 1))
+        likeness = comparison.residuals(likeness * comparison.controls)
+        length = np.linalg.norm(comparison.residuals(own) * comparison.controls, axis=1)
+        products = (likeness[:, None].astype(np.float32) @ self.decoys.T)[:, 0]
+        decoys = ratio(products, comparison.length_in_controls(self.decoys))
+        return ratio(np.sum(own * likeness, axis=1), length * root_mean_square(decoys, unrelated))
 
 
 def _excess(t: np.ndarray) -> np.ndarray:
-    return np.maximum(t * t - np.float32(LARGE_T**2), 0).mean(axis=-1, dtype=float)
+    """The sum of max(t^2 - LARGE_T^2, 0) along the last axis. It overwrites t."""
+    t *= t
+    t -= LARGE_T**2
+    return np.maximum(t, 0, out=t).sum(axis=-1)
 
 
 def _components(scores: np.ndarray, count: int) -> np.ndarray:

@@ -32,7 +32,7 @@ class StandardScores(Observations):
     def level(self, run: Run, values: np.ndarray, precision: Precision) -> tuple[np.ndarray, np.ndarray]:
         """2 m sum(w z): the log odds that belief propagation gives on a tree, to first order in the strength m."""
         assert run.side.observation_weights is not None
-        return 2 * STRENGTH * run.side.observation_weights @ np.nan_to_num(values), np.ones(values.shape[1], bool)
+        return 2 * STRENGTH * run.side.observation_weights @ self.filled(values), np.ones(values.shape[1], bool)
 
     def shift(self, regulators: np.ndarray, targets: np.ndarray, converged: np.ndarray) -> Levels:
         """The targets run less what the regulators run predicts of it, both as standard scores.

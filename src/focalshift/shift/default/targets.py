@@ -16,18 +16,19 @@ if TYPE_CHECKING:
 FEWEST_DECOYS = 20
 
 
-def shift_test(model: "DefaultModel", event: Event, known: Comparison, row: dict[str, Any]) -> Scored:
-    """m_sep is t-distributed once it is divided by the decoys' inflation. `known` has the covariates."""
+def shift_test(model: "DefaultModel", event: Event, row: dict[str, Any]) -> Scored:
+    """m_sep is t-distributed once it is divided by the decoys' inflation."""
     runs, levels = readable_runs(model, event, row)
     targets = runs.neighbourhood.targets
     assert targets.weights is not None
-    unrelated = model.decoys.unrelated(model.gene_of[targets.neighbours], targets.weights)
+    unrelated = model.fit.decoys.unrelated(model.gene_of[targets.neighbours], targets.weights)
     if unrelated.sum() < FEWEST_DECOYS:
         raise UntestableError("too few other genes are measured to tell its targets from any set of genes")
+    known = checked(model.comparisons([event], second_hits=False)[0])
     partners = model.partners(event, runs.neighbourhood)
     comparison, co_drivers = model.co_drivers.adjust(known, levels.shift, event, partners)
-    null = checked(comparison, names_of(co_drivers)).separation(model.decoys.levels).m_sep[unrelated]
-    inflation, beyond = inflation_of(null), comparison.given(model.data.components)
+    t = checked(comparison, names_of(co_drivers)).separation(model.fit.decoys.levels).m_sep
+    null, inflation, beyond = t[unrelated], inflation_of(t, unrelated), comparison.given(model.fit.components)
     row |= effect_row(comparison, levels.shift, inflation) | {"inflation": inflation, "n_nulls": len(null)}
     z = normal_score(row["m_sep"] / inflation, comparison.freedom)
     row |= {"z_pathway": z, "p_value_pathway": two_sided(z), "co_drivers": names_of(co_drivers)}
@@ -38,8 +39,13 @@ def shift_test(model: "DefaultModel", event: Event, known: Comparison, row: dict
 
 
 def checked(comparison: Comparison, co_drivers: str = "") -> Comparison:
-    if comparison.confounded:
-        raise UntestableError(f"the alteration cannot be told from {co_drivers or 'the covariates'}")
     if not comparison.testable:
-        raise UntestableError("there are too few tumours for the covariates")
+        raise UntestableError(obstacle(comparison.confounded, co_drivers))
     return comparison
+
+
+def obstacle(confounded: bool, co_drivers: str = "") -> str:
+    """Why a comparison is not testable."""
+    if confounded:
+        return f"the alteration cannot be told from {co_drivers or 'the covariates'}"
+    return "there are too few tumours for the covariates"

@@ -1,41 +1,44 @@
 """The gene's own transcript as a line of evidence."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from focalshift.pathway.evidence.expression import DOSAGE_RANGE, standardised
 from focalshift.shift.default.decoys import inflation_of
 from focalshift.shift.events.event import Event
 from focalshift.shift.separation import Comparison, normal_score
+from focalshift.statistics import average_ranks
 
 if TYPE_CHECKING:
     from focalshift.shift.default.model import DefaultModel
 
 
-def transcript_z(model: "DefaultModel", event: Event, known: Comparison) -> tuple[float, np.ndarray] | None:
-    """How far the transcript's normal scores differ in altered tumours, and what of them is left unexplained.
+def transcript_z(
+    model: "DefaultModel", events: Sequence[Event], known: Comparison, withheld: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each event, how far the transcript's normal scores differ in altered tumours, and what is left unexplained.
 
     Beside the covariates, it is adjusted for the gene's copy number, which moves it whatever the protein does, for
-    the principal components, which hold any subtype, and for co-drivers. An event of copy number has no such line.
-    z is 0 if the sign is another without the components: they then hold the event's own effect.
+    the principal components, which hold any subtype, and for co-drivers. z is 0 if the sign is another without the
+    components: they then hold the event's own effect. It is NaN if it cannot be read, as in an event of copy number.
     """
-    if event.copy_number or event.gene not in model.genes:
-        return None
-    values = model.expression.loc[event.gene].to_numpy(float)
+    fit, values = model.fit, model.own_expression(events)
     seen = ~np.isnan(values)
-    if (known.altered & seen).sum() < model.settings.fewest_altered or not (known.controls & seen).any():
-        return None
-    own = np.zeros(len(values))
-    own[seen] = ndtri((rankdata(values[seen]) - 0.5) / seen.sum())
-    copies = model.copy_number.reindex([event.gene]).reindex(columns=model.expression.columns).to_numpy(float)
-    crude = known.among(seen).given(standardised(copies.clip(*DOSAGE_RANGE))[0])
-    if not (comparison := crude.given(model.data.components)).testable:
-        return None
-    if not (comparison := model.co_drivers.adjust(comparison, own, event, ())[0]).testable:
-        return None
-    decoys = model.footprints.decoys(model.on_chromosomes(event))
-    t = comparison.m_sep(own) / inflation_of(comparison.separation(decoys).m_sep)
-    return normal_score(t, comparison.freedom) * (t * crude.m_sep(own) > 0), comparison.residuals(own)
+    own = np.where(seen, ndtri((average_ranks(values) - 0.5) / seen.sum(axis=1, keepdims=True)), 0)
+    dosage = standardised(model.own_copy_number(events).clip(*DOSAGE_RANGE))
+    crude = Comparison(known.altered & seen, known.controls & seen, *known.covariates, dosage[:, None])
+    whole, decoys, unrelated = crude.given(fit.components), fit.footprints.decoys, fit.footprints.unrelated(withheld)
+
+    def tested(comparison: Comparison, at: int | slice) -> tuple[np.ndarray, np.ndarray]:
+        t = comparison.m_sep(own[at]) / inflation_of(comparison.separation(decoys).m_sep, unrelated[at])
+        return np.where(comparison.testable, normal_score(t, comparison.freedom), np.nan), comparison.residuals(own[at])
+
+    z, residuals = tested(whole, slice(None))
+    z[[event.copy_number or event.gene not in fit.gene_row for event in events]] = np.nan
+    z[crude.altered.sum(axis=1) < model.settings.fewest_altered] = np.nan
+    for at in np.flatnonzero(~np.isnan(z) & model.co_drivers.present(whole, own, events)).tolist():
+        z[at], residuals[at] = tested(model.co_drivers.adjust(whole[at], own[at], events[at], ())[0], at)
+    return z * (z * crude.m_sep(own) > 0), residuals

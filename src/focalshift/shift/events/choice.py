@@ -1,5 +1,7 @@
 """The events of a run, and the tumours of each."""
 
+from functools import reduce
+
 import numpy as np
 import pandas as pd
 
@@ -17,7 +19,6 @@ from focalshift.shift.events.alterations import (
     MUTATED,
     Alterations,
     event_name,
-    union,
 )
 from focalshift.shift.events.event import Event
 from focalshift.shift.events.notation import CLASSES, RESIDUES, Term, parse
@@ -72,28 +73,29 @@ def _check_assayed(kinds: set[str], cohort: Cohort) -> None:
 
 def _event(terms: list[Term], against: list[Term], alterations: Alterations, set_aside_by: Kinds) -> Event:
     kinds = {term.kind for term in terms + against}
-    compared = np.all([alterations.assayed(term.gene, term.kind) for term in terms + against], axis=0)
-    altered = union(_carriers(term, alterations) for term in terms)
+    compared = reduce(np.logical_and, (alterations.assayed(term.gene, term.kind) for term in terms + against))
+    altered = alterations.mask(np.concatenate([_carriers(term, alterations) for term in terms]))
     genes = tuple(dict.fromkeys(term.gene for term in terms + against))
-    set_aside = np.setdiff1d(alterations.in_any_way(genes, {*set_aside_by, *kinds}), altered, True)
     if against:
         # A tumour of both classes speaks for neither.
-        others = union(_carriers(term, alterations) for term in against)
-        compared = compared & alterations.mask(np.setxor1d(altered, others))
-        altered, set_aside = altered[compared[altered]], altered[:0]
+        others = alterations.mask(np.concatenate([_carriers(term, alterations) for term in against]))
+        compared = compared & (altered != others)
+        altered, controls = altered & compared, others & compared
+    else:
+        controls = compared & ~altered & ~alterations.in_any_way(genes, {*set_aside_by, *kinds})
     name = "/".join("+".join(event_name(t.gene, t.qualifier) for t in half) for half in (terms, against) if half)
-    return Event(name, genes, altered, set_aside, compared, bool(kinds & {AMPLIFIED, DELETED}))
+    return Event(name, genes, altered.nonzero()[0], controls, bool(kinds & {AMPLIFIED, DELETED}))
 
 
 def _carriers(term: Term, alterations: Alterations) -> np.ndarray:
     if term.qualifier in KINDS:
         return alterations.of(term.gene, term.qualifier)
-    variants = alterations.mutations[alterations.mutations["gene"] == term.gene]
+    variants = alterations.variants(term.gene)
     if term.qualifier in CLASSES:
         variants = variants[variants["effect"].isin(CLASSES[term.qualifier])]
     else:
         variants = _at_residues(variants[variants["alters"]], term)
-    return np.unique(variants["tumour"].to_numpy(int))
+    return variants["tumour"].to_numpy(int)
 
 
 def _at_residues(variants: pd.DataFrame, term: Term) -> pd.DataFrame:
@@ -117,9 +119,9 @@ def _listed_events(
     """A user's list is taken to have been sought in every tumour."""
     if settings.events is None:
         return []
-    events, everyone = [], np.ones(len(alterations.tumours), bool)
+    events = []
     for (name, gene), rows in read_events(settings.events, cohort).groupby(["name", "gene"]):
-        altered = np.flatnonzero(alterations.tumours.isin(rows["sample"]))
-        set_aside = np.setdiff1d(alterations.in_any_way([gene], set_aside_by), altered, True)
-        events.append(Event(name, (gene,), altered, set_aside, everyone))
+        altered = alterations.tumours.isin(rows["sample"])
+        controls = ~altered & ~alterations.in_any_way([gene], set_aside_by)
+        events.append(Event(name, (gene,), np.flatnonzero(altered), controls))
     return events

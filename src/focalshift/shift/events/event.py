@@ -1,5 +1,6 @@
 """An event: which tumours count as altered, and which they are compared with."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,16 +10,16 @@ import numpy as np
 class Event:
     """The alteration of one or more `genes`, read in the pathway at the first.
 
-    altered, set_aside: tumours' positions. Those set aside have one of the genes altered in another way.
-    compared: mask of the tumours assayed for all of it; where two classes are compared, of those in either.
+    altered: the positions of the tumours that have it.
+    controls: mask of the others that were assayed for all of it, and have none of the genes altered in another way;
+        or, where two classes are compared, of those in the second.
     unread: positions of the tumours in which the gene's activity cannot be read; they are not compared.
     """
 
     name: str
     genes: tuple[str, ...]
     altered: np.ndarray
-    set_aside: np.ndarray
-    compared: np.ndarray
+    controls: np.ndarray
     copy_number: bool = False
     unread: tuple[int, ...] = ()
 
@@ -28,12 +29,16 @@ class Event:
 
     def groups(self) -> tuple[np.ndarray, np.ndarray]:
         """Masks of the altered tumours and of the controls."""
-        altered, controls = np.zeros_like(self.compared), self.compared.copy()
+        altered = np.zeros(len(self.controls), bool)
         altered[self.altered] = True
-        controls[self.altered] = controls[self.set_aside] = False
-        return altered, controls
+        return altered, self.controls
 
     def within(self, read: np.ndarray) -> "Event":
         """The event in the tumours of this mask alone."""
         unread = tuple(np.flatnonzero(~read).tolist())
-        return replace(self, altered=self.altered[read[self.altered]], compared=self.compared & read, unread=unread)
+        return replace(self, altered=self.altered[read[self.altered]], controls=self.controls & read, unread=unread)
+
+
+def stacked_groups(events: Sequence[Event]) -> np.ndarray:
+    """The masks of the altered tumours and of the controls, each with a row for each event."""
+    return np.array([event.groups() for event in events]).swapaxes(0, 1)

@@ -1,5 +1,6 @@
 """PARADIGM-SHIFT's model: IPLs on the published neighbourhood, tested against random neighbourhoods."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from focalshift.cohort.cohort import Cohort
+from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.execution.executor import Executor
 from focalshift.execution.seeds import stream
 from focalshift.pathway.evidence.learned import evidence_frame
@@ -18,10 +20,10 @@ from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored, ShiftModel
 from focalshift.shift.paper.nulls import draw_nulls, own_m_sep, permutation_p_value, random_m_seps
 from focalshift.shift.paper.ranks import RankRatios, evidence_tables, ranked
-from focalshift.shift.scoring import effect_row, readable_runs, scored_tumours
+from focalshift.shift.scoring import effect_row, own_expression, readable_runs, score, scored_tumours, untestable
 from focalshift.shift.separation import Comparison
 from focalshift.shift.settings import ShiftSettings
-from focalshift.shift.tables import from_rows
+from focalshift.shift.tables import as_rows, from_rows
 
 RANDOM_SAMPLES = 100
 FEWEST_PAPERS = 2
@@ -43,13 +45,14 @@ def well_supported(pathway: Pathway) -> Pathway:
 
 class PaperModel(ShiftModel):
     data: RankRatios
-    tumour_events_in_task = 1
     set_aside_by = ("mut",)
 
     def __init__(self, cohort: Cohort, pathway: Pathway, settings: ShiftSettings, executor: Executor) -> None:
         super().__init__(cohort, well_supported(pathway) if pathway.embedded else pathway, settings, executor)
 
-    def fit(self, cohort: Cohort, copy_number: pd.DataFrame, executor: Executor) -> RankRatios:
+    def observe(self, cohort: Cohort, executor: Executor) -> RankRatios:
+        copy_number = gene_copy_number(cohort)
+        copy_number = copy_number.loc[:, self.expression.columns.get_indexer(copy_number.columns) >= 0]
         data = ranked({MRNA: cohort.expression, GENOME: copy_number, PROTEIN: cohort.protein, ACTIVE: cohort.activity})
         return replace(data, tables=evidence_tables(self.wiring, data, self.settings.evidence_tables, executor))
 
@@ -57,7 +60,13 @@ class PaperModel(ShiftModel):
         flat, literal = self.data.flat[self.gene_of] & (self.gene_of >= 0), self.settings.literal_neighbourhood
         return published_neighbourhood(self.wiring, self.entity[event.gene], k, self.measured, flat, literal=literal)
 
-    def test(self, event: Event, row: dict[str, Any]) -> Scored:
+    def test(self, events: Sequence[Event]) -> list[Scored]:
+        found = [score(self, event) for event in events]
+        for scored, own in zip(found, as_rows(own_expression(self, events)), strict=True):
+            scored.row.update(own if scored.tumours else untestable(scored.row["reason_pathway"]))
+        return found
+
+    def shift(self, event: Event, row: dict[str, Any]) -> Scored:
         """The shift is a standard score among random samples: tumours whose genes' data are shuffled."""
         runs, levels = readable_runs(self, event, row)
         random, plain = stream(self.settings.seed, "random samples", event.gene), Comparison(*event.groups())

@@ -44,12 +44,18 @@ class Neighbours:
         return np.argsort(-np.abs(self.share), kind="stable")[: LISTED[self.kind]]
 
 
-def carrying(names: np.ndarray, weights: np.ndarray, values: np.ndarray, direction: float = 1) -> str:
-    """The few genes that push furthest in this direction, each marked as up or down, such as NQO1+,BCL2-."""
-    push = weights * values * direction
-    best = np.flatnonzero(push >= np.partition(push, -NAMED)[-NAMED]) if len(push) > NAMED else np.arange(len(push))
-    best = best[np.argsort(-push[best], kind="stable")[:NAMED]]
-    return ",".join(names[at] + "-+"[int(values[at] > 0)] for at in best if push[at] > 0)
+def carrying(names: np.ndarray, weights: np.ndarray, values: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """For each column of values, the few genes that push furthest in its direction, as in NQO1+,BCL2-."""
+    carriers, columns = np.full(len(directions), "", object), np.flatnonzero(directions)
+    values, each = values.T[columns], np.arange(len(columns))
+    push, found = values * weights * directions[columns, None], carriers[columns]
+    for rank in range(min(NAMED, len(names))):
+        best = push.argmax(axis=1)
+        marked = "," * bool(rank) + names[best] + np.where(values[each, best] > 0, "+", "-").astype(object)
+        found += np.where(push[each, best] > 0, marked, "")
+        push[each, best] = 0
+    carriers[columns] = found
+    return carriers
 
 
 def neighbours(model: ShiftModel, event: Event, scored: Scored, kind: str) -> Neighbours:
@@ -102,8 +108,7 @@ def neighbour_levels(
 
     parts = []
     if event.gene in model.expression.index:
-        own = model.expression.loc[[event.gene]].to_numpy(float)
-        parts.append(rows("gene", np.array([event.gene]), standardised(own), np.nan))
+        parts.append(rows("gene", np.array([event.gene], object), standardised(model.own_expression([event])), np.nan))
     for found in sides:
         run = Run(found.side, model.data, model.gene_of, also=found.leading)
         levels = run.infer(run.values()[:, spokes])[0][1:]

@@ -33,13 +33,14 @@ class Levels:
 class Observations(ABC):
     """`values[rows[level, gene]]` holds a gene's measurements in the tumours, and row -1 only NaN.
 
-    `flat` marks the genes that vary too little to be neighbours.
+    `flat` marks the genes that vary too little to be neighbours. Data are `complete` if no other row has a NaN.
     """
 
     genes: pd.Index
     values: np.ndarray
     rows: np.ndarray
     flat: np.ndarray
+    complete: bool
 
     @abstractmethod
     def likelihood(self, values: np.ndarray, levels: np.ndarray) -> np.ndarray:
@@ -60,7 +61,11 @@ class Observations(ABC):
 
     def scores(self, genes: np.ndarray) -> np.ndarray:
         """These genes' expression around 0, with a deviation near 1 and 0 for what is missing."""
-        return np.nan_to_num(self.values[self.rows[MRNA, genes]])
+        return self.filled(self.values[self.rows[MRNA, genes]])
+
+    def filled(self, values: np.ndarray) -> np.ndarray:
+        """With 0 for what is missing."""
+        return values if self.complete else np.where(np.isnan(values), 0, values)
 
     def known(self, level: int, genes: np.ndarray) -> np.ndarray:
         """Genes by tumours: whether there is a value."""
@@ -72,7 +77,9 @@ class Observations(ABC):
         return (self.rows[:, genes] >= 0) & (genes >= 0)
 
 
-def stacked(parts: dict[int, pd.DataFrame], flat: pd.Index) -> tuple[pd.Index, np.ndarray, np.ndarray, np.ndarray]:
+def stacked(
+    parts: dict[int, pd.DataFrame], flat: pd.Index
+) -> tuple[pd.Index, np.ndarray, np.ndarray, np.ndarray, bool]:
     """The fields of Observations, from each level's genes by tumours."""
     tumours = parts[MRNA].columns
     genes = pd.Index(sorted(set().union(*(part.index.tolist() for part in parts.values()))))
@@ -81,7 +88,7 @@ def stacked(parts: dict[int, pd.DataFrame], flat: pd.Index) -> tuple[pd.Index, n
     for level, part in parts.items():
         block = values[start : start + len(part)]
         block[:] = part.reindex(columns=tumours).to_numpy()
-        known = np.flatnonzero(~np.isnan(block).all(axis=1))
+        known = np.flatnonzero(~np.isnan(np.fmax.reduce(block, axis=1)))
         rows[level, genes.get_indexer(part.index[known])] = start + known
         start += len(part)
-    return genes, values, rows, flat.get_indexer(genes) >= 0
+    return genes, values, rows, flat.get_indexer(genes) >= 0, not np.isnan(values[:-1].sum())

@@ -23,8 +23,8 @@ def variant_rows(
     event: Event, alterations: Alterations, known: Comparison, learner: Learner, seed: int
 ) -> Iterator[dict[str, Any]]:
     """Each group is scored by signatures that were learned without any of its tumours."""
-    variants = alterations.mutations[alterations.mutations["gene"] == event.gene]
-    variants = variants[variants["alters"] & variants["tumour"].isin(event.altered)]
+    variants = alterations.variants(event.gene)
+    variants = variants[variants["alters"] & known.altered[variants["tumour"]]]
     truncated = alterations.mask(variants["tumour"][variants["effect"].isin(TRUNCATING)])
     groups = _groups(variants, truncated, alterations)
     for name, group in groups:
@@ -33,7 +33,7 @@ def variant_rows(
         for label, kind in ("truncating", truncated), ("other", known.altered & ~truncated):
             if (reference := kind & ~group).sum() < FEWEST_REFERENCE:
                 continue
-            taught, judged = (Comparison(tumours, known.controls, known.covariates) for tumours in (reference, group))
+            taught, judged = (Comparison(tumours, known.controls, *known.covariates) for tumours in (reference, group))
             if not (taught.testable and judged.testable):
                 continue
             scores = learner.learn(taught, seed, f"{event.name} {name} {label}").scores
@@ -50,19 +50,22 @@ def variant_rows(
 def _groups(variants: pd.DataFrame, truncated: np.ndarray, alterations: Alterations) -> list[tuple[str, np.ndarray]]:
     """Classes, then hotspots by size. A tumour with a truncating mutation counts only there."""
     rest = variants[~truncated[variants["tumour"].to_numpy(int)] & variants["effect"].isin(["missense", "inframe"])]
-    classes = [
-        (effect, alterations.mask(rest["tumour"][rest["effect"] == effect])) for effect in ("missense", "inframe")
+    tumours, residues = rest["tumour"].to_numpy(int), rest["residue"].to_numpy(float, na_value=np.nan)
+    effects, changes = rest["effect"].to_numpy(object), rest["protein_change"].to_numpy(object)
+    classes = [(effect, alterations.mask(tumours[effects == effect])) for effect in ("missense", "inframe")]
+    hotspots = [
+        (_residue_name(int(residue), changes[residues == residue]), alterations.mask(tumours[residues == residue]))
+        for residue, count in zip(*np.unique(residues[~np.isnan(residues)], return_counts=True), strict=True)
+        if count >= HOTSPOT_TUMOURS
     ]
-    hotspots = [(_residue_name(rows), alterations.mask(rows["tumour"])) for _, rows in rest.groupby("residue")]
     hotspots = sorted(hotspots, key=lambda pair: -pair[1].sum())[:MOST_HOTSPOTS]
     return [pair for pair in [("truncating", truncated), *classes, *hotspots] if pair[1].sum() >= HOTSPOT_TUMOURS]
 
 
-def _residue_name(rows: pd.DataFrame) -> str:
+def _residue_name(residue: int, changes: np.ndarray) -> str:
     """As in an event: G12, or the number alone where the amino acid is not given."""
-    residue = str(int(rows["residue"].iloc[0]))
-    changes = [str(change).removeprefix("p.") for change in rows["protein_change"]]
-    return min((change[0] + residue for change in changes if change[1:].startswith(residue)), default=residue)
+    number, bare = str(residue), [str(change).removeprefix("p.") for change in changes]
+    return min((change[0] + number for change in bare if change[1:].startswith(number)), default=number)
 
 
 def _exceeds(comparison: Comparison, scores: np.ndarray) -> float:
