@@ -1,9 +1,6 @@
 """From a user's inputs to the Cohort."""
 
 import tempfile
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +8,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from focalshift import reference
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.coverage import PANEL_COLUMNS
 from focalshift.errors import FocalshiftError
 from focalshift.inputs.fusions import read as fusions
-from focalshift.inputs.genes.annotation import read_annotation
 from focalshift.inputs.genes.symbols import GeneNames
-from focalshift.inputs.genome import REMEDY, embedded_build, own_build, refuse_other_species, without_human_bands
+from focalshift.inputs.genome import REMEDY
+from focalshift.inputs.given import Given, read_given, side_by_side
 from focalshift.inputs.matrices import scales
-from focalshift.inputs.matrices.read import joined, read_matrices
+from focalshift.inputs.matrices.read import joined
 from focalshift.inputs.mutations import read as mutations
 from focalshift.inputs.panels.assays import assign_panels, describe_panels
 from focalshift.inputs.panels.inference import PANEL_GENES
@@ -29,85 +25,61 @@ from focalshift.inputs.panels.sequenced import Definitions
 from focalshift.inputs.reading import Reading
 from focalshift.inputs.samples.assayed import as_on_sheet, searched_for_fusions, unassay
 from focalshift.inputs.samples.matching import RELATED, SHEET, Match, match_samples
-from focalshift.inputs.samples.patients import patients_among
 from focalshift.inputs.samples.quality import failed
 from focalshift.inputs.samples.related import Relatives, find_relatives, in_every_tumour, one_a_patient
-from focalshift.inputs.samples.sheet import Sheet, read_sheet
 from focalshift.inputs.segments import read as segments
 from focalshift.inputs.settings import Inputs
 from focalshift.inputs.study import StudyFiles, listed_genes, study_files
 from focalshift.inputs.summary import ASSAYS, summarise
-from focalshift.inputs.tables.cells import each_text
-from focalshift.inputs.tables.files import File, list_files, read_each
+from focalshift.inputs.tables.distinct import (
+    categories,
+    each_category,
+    each_distinct,
+    each_text,
+    row_keys,
+)
 
-MATRICES = ("expression", "copy-number", "protein", "activity")
-ROW_READERS = {
-    "segments": segments.read_segments,
-    "mutations": mutations.read_mutations,
-    "fusions": fusions.read_fusions,
-}
 # A tumour keeps the id that the first of these inputs gives it.
 NAMED_BY = ("mutations", "segments", "copy-number", "fusions", "expression", "protein", "activity", SHEET)
 
 
-@dataclass
-class Given:
-    """What the files hold, under their own sample names."""
-
-    readings: dict[str, Reading]
-    sheet: Sheet = field(default_factory=Sheet)
-    names: dict[str, list[str]] = field(default_factory=dict)
-    rows: dict[str, pd.DataFrame] = field(default_factory=dict)
-    matrices: dict[str, list[pd.DataFrame]] = field(default_factory=dict)
-
-
-def read_cohort(inputs: Inputs, *, every_sample: bool = False) -> Cohort:
+def read_cohort(inputs: Inputs, *, every_sample: bool = False, threads: int = 1) -> Cohort:
     """Read, match and validate the inputs. With `every_sample`, a patient may have several tumours."""
-    cohort = assemble(inputs, every_sample=every_sample)
+    cohort = assemble(inputs, every_sample=every_sample, threads=threads)
     if cohort.summary["problems"]:
         raise FocalshiftError(cohort.summary["problems"][0])
     return cohort
 
 
-def assemble(inputs: Inputs, *, every_sample: bool = False) -> Cohort:
+def assemble(inputs: Inputs, *, every_sample: bool = False, threads: int = 1) -> Cohort:
     """As `read_cohort`, but what would stop an analysis is only listed, in the summary's `problems`."""
     sources = {kind: getattr(inputs, kind.replace("-", "_")) for kind in (*ASSAYS, "panel", "annotation")}
     sources = {kind: source for kind, source in {**sources, SHEET: inputs.samples}.items() if source is not None}
     if inputs.study is None:
-        return _assemble(sources, StudyFiles(), inputs.build, every_sample)
+        return _assemble(sources, StudyFiles(), inputs.build, every_sample, threads)
     with tempfile.TemporaryDirectory(prefix="focalshift-") as scratch:
         study = study_files(inputs.study, Path(scratch), sources.keys())
-        return _assemble(study.inputs | sources, study, inputs.build, every_sample)
+        return _assemble(study.inputs | sources, study, inputs.build, every_sample, threads)
 
 
-def _assemble(sources: dict[str, Any], study: StudyFiles, build: str | None, every_sample: bool) -> Cohort:
+def _assemble(
+    sources: dict[str, Any], study: StudyFiles, build: str | None, every_sample: bool, threads: int
+) -> Cohort:
     if not sources:
         raise FocalshiftError("There is no input. Give --segments, --mutations, --expression or --study.")
-    given = _read_rows(sources, study)
-    if "annotation" in sources:
-        genes = without_human_bands(_only(sources, given.readings["annotation"], read_annotation))
-        build, how = own_build(genes, given.rows.get("segments"), build, given.readings["annotation"])
-    else:
-        refuse_other_species(given.rows, given.readings)
-        build, how = embedded_build(given.rows.get("segments"), build, given.readings)
-        genes = reference.genes(build or "hg38")
+    given = read_given(sources, study, build, threads)
+    genes, build = given.genes, given.build
     annotated = GeneNames(genes.index, own="annotation" in sources)
-    for kind in MATRICES:
-        if kind in sources:
-            files = list_files(sources[kind], kind, given.sheet.files)
-            known = _measurable(genes) if kind != "copy-number" else annotated
-            given.matrices[kind] = read_matrices(files, known, given.readings[kind])
-            given.names[kind] = [name for frame in given.matrices[kind] for name in frame.columns]
     definitions = _panel_definitions(sources.get("panel"), study, genes, annotated, given)
     match = match_samples(given.names, given.sheet, given.readings, every_sample=every_sample)
     samples = _samples(given, match, named_by=(SHEET, *NAMED_BY) if SHEET in study.inputs else NAMED_BY)
     origins = _origins(given, match)
-    tables = _row_tables(given, match, samples, annotated)
+    tables = _row_tables(given, match, samples, annotated, threads)
     relatives = [] if every_sample else _relatives(given, match, samples, tables)
     further = {name: f"{RELATED} {each.tumours[0]}" for each in relatives for name in each.tumours[1:]}
     match.leave_out(further, given.readings)
     samples = samples.drop(index=list(further))
-    tables = {kind: _of_tumours(rows, samples.index) for kind, rows in tables.items()}
+    tables = {kind: _of_tumours(rows, samples.index) if further else rows for kind, rows in tables.items()}
     pa.default_memory_pool().release_unused()  # Arrow keeps what it freed, and NumPy cannot use that
     tables |= _matrix_tables(given, match, samples)
     covariates = match.of_sheet(given.sheet.covariates, samples.index)
@@ -116,12 +88,14 @@ def _assemble(sources: dict[str, Any], study: StudyFiles, build: str | None, eve
     hints = pd.concat([covariates, origins.reindex(samples.index)], axis=1)
     tables["panels"] = assign_panels(samples, tables, labels, hints, genes, definitions, reading)
     _note_doubts(given, match, samples, tables, own_genes="annotation" in sources)
+    if "mutations" in tables:
+        tables["mutations"] = mutations.with_plain_text(tables["mutations"])
     facts = {
         "related": [
             {"kept": each.tumours[0], "left_out": each.tumours[1:], "by": each.by, "shared": each.shared}
             for each in relatives
         ],
-        "build": {"name": build, "how": how if build else None},
+        "build": {"name": build, "how": given.how if build else None},
         "panels": describe_panels(samples, tables["panels"]),
     }
     summary = summarise(given.readings, samples, match, facts)
@@ -129,36 +103,6 @@ def _assemble(sources: dict[str, Any], study: StudyFiles, build: str | None, eve
     return Cohort(
         samples=samples, covariates=covariates, genes=genes, build=build, aliases=aliases, summary=summary, **tables
     )
-
-
-def _only(sources: Mapping[str, Any], reading: Reading, read: Any) -> Any:
-    files: list[File] = list_files(sources[reading.kind], reading.kind)
-    if len(files) > 1:
-        raise FocalshiftError(f"The {reading.kind} must be one table, not {len(files)}.")
-    return read_each(files, lambda file: read(file, reading), reading)[0][1]
-
-
-def _read_rows(sources: dict[str, Any], study: StudyFiles) -> Given:
-    given = Given({kind: Reading(kind) for kind in sources})
-    if SHEET in sources:
-        given.sheet = _only(sources, given.readings[SHEET], partial(read_sheet, of_study=SHEET in study.inputs))
-    if len(study.assays):
-        given.sheet = given.sheet.with_facts(study.assays)
-    for kind, read in ROW_READERS.items():
-        if kind in sources:
-            files = list_files(sources[kind], kind, given.sheet.files)
-            given.rows[kind], given.names[kind] = read(files, given.readings[kind])
-    if "mutations" in sources and len(among := fusions.fusions_among(given.rows["mutations"])):
-        reading = given.readings.setdefault("fusions", Reading("fusions", files=given.readings["mutations"].files))
-        reading.formats.add("MAF")
-        reading.rows += len(among)
-        given.rows["fusions"] = pd.concat([given.rows.get("fusions"), among], ignore_index=True)
-        given.names["fusions"] = sorted({*given.names.get("fusions", ()), *among["sample"]})
-    if "mutations" in sources and len(patients := patients_among(given.rows["mutations"], given.readings["mutations"])):
-        given.sheet = given.sheet.with_facts(patients)
-    if "segments" in sources:
-        given.rows["segments"] = segments.on_chromosomes(given.rows["segments"], given.readings["segments"])
-    return given
 
 
 def _panel_definitions(
@@ -172,12 +116,6 @@ def _panel_definitions(
     if study.by_gene and len(listed := listed_genes(study.by_gene)) < PANEL_GENES:
         definitions.reported = set(filter(None, names(listed)))
     return definitions
-
-
-def _measurable(genes: pd.DataFrame) -> GeneNames:
-    """A pathway may use any protein-coding gene, even one that the annotation lacks."""
-    coding = set(reference.genes("hg38").index.tolist()) | set(reference.genes("hg19").index.tolist())
-    return GeneNames(genes.index, own=not coding.issuperset(genes.index.tolist()), also=coding)
 
 
 def _samples(given: Given, match: Match, named_by: tuple[str, ...]) -> pd.DataFrame:
@@ -210,40 +148,53 @@ def _origins(given: Given, match: Match) -> pd.DataFrame:
     """The file and the centre of each tumour's mutations, which often go with its panel."""
     if "mutations" not in given.rows:
         return pd.DataFrame()
-    rows = given.rows["mutations"][["sample", "file", "center"]].drop_duplicates().astype("string").fillna("")
+    rows = given.rows["mutations"][["sample", "file", "center"]]
+    rows = rows[~pd.Index(row_keys(rows["sample"], rows.file, rows.center)).duplicated()].astype("string").fillna("")
     return rows[["file", "center"]].astype(str).groupby(rows["sample"].map(match.tumours["mutations"])).min()
 
 
-def _row_tables(given: Given, match: Match, samples: pd.DataFrame, genes: GeneNames) -> dict[str, Any]:
+def _row_tables(given: Given, match: Match, samples: pd.DataFrame, genes: GeneNames, threads: int) -> dict[str, Any]:
     """Segments, mutations and fusions. Adds to `samples` what they tell."""
-    tables = {}
-    for kind in list(given.rows):
-        rows, reading = given.rows.pop(kind), given.readings[kind]
-        rows["sample"] = each_text(rows["sample"], match.tumours[kind].get)
-        if not (kept := rows["sample"].isin(samples.index)).all():
-            rows = rows[kept]
-        if kind == "segments":
-            stated = segments.stated_facts(rows).reindex(samples.index)
-            for name in ("purity", "ploidy"):
-                samples[name] = samples[name].fillna(stated[name])
-            samples["purity_corrected"] = stated["purity_corrected"].eq(True)
-            tables[kind] = segments.as_log_ratios(rows, samples["ploidy"], reading)
-            measured = tables[kind].log2.notna().groupby(tables[kind]["sample"]).any()
-            unusable = dict.fromkeys(measured.index[~measured], "no segment has a value")
-            _flag(samples, unassay(samples, unusable | reading.facts.pop("set_aside", {}), reading))
-            tables[kind] = _of_tumours(tables[kind], samples.index[samples.has_segments])
-            _flag(samples, segments.noisy_samples(tables[kind]))
-        elif kind == "fusions":
-            tables[kind] = fusions.as_fusions(rows, genes, reading)
-        else:
-            rows, emptied = mutations.passing(rows, reading)
-            tables[kind] = mutations.as_variants(rows, genes, reading)
-            _flag(samples, pd.Series("every mutation is filtered out", index=emptied))
+    tumours, emptied = categories(samples.index), []
+
+    def matched(kind: str) -> pd.DataFrame:
+        rows = given.rows.pop(kind)
+        renamed = each_category(rows["sample"], match.tumours[kind].get, tumours)
+        rows = rows.assign(sample=renamed if kind == "mutations" else each_text(renamed))
+        return rows[renamed.notna()] if renamed.hasnans else rows
+
+    def variants() -> pd.DataFrame:
+        rows, without_any = mutations.passing(matched("mutations"), given.readings["mutations"])
+        emptied.extend(without_any)
+        return mutations.as_variants(rows, genes, given.readings["mutations"])
+
+    tasks = {
+        "segments": lambda: _segment_table(matched("segments"), samples, given.readings["segments"]),
+        "mutations": variants,
+    }
+    tables = side_by_side({kind: task for kind, task in tasks.items() if kind in given.rows}, threads)
+    _flag(samples, pd.Series("every mutation is filtered out", index=emptied))
+    if "fusions" in given.rows:
+        tables["fusions"] = fusions.as_fusions(matched("fusions"), genes, given.readings["fusions"])
     return tables
 
 
+def _segment_table(rows: pd.DataFrame, samples: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+    stated = segments.stated_facts(rows).reindex(samples.index)
+    for name in ("purity", "ploidy"):
+        samples[name] = samples[name].fillna(stated[name])
+    samples["purity_corrected"] = stated["purity_corrected"].eq(True)
+    table = segments.as_log_ratios(rows, samples["ploidy"], reading)
+    measured = table.log2.notna().groupby(table["sample"]).any()
+    unusable = dict.fromkeys(measured.index[~measured], "no segment has a value")
+    _flag(samples, unassay(samples, unusable | reading.facts.pop("set_aside", {}), reading))
+    table = _of_tumours(table, samples.index[samples.has_segments])
+    _flag(samples, segments.noisy_samples(table))
+    return table
+
+
 def _of_tumours(rows: pd.DataFrame, tumours: pd.Index) -> pd.DataFrame:
-    kept = rows["sample"].isin(tumours)
+    kept = each_distinct(rows["sample"], set(tumours).__contains__, bool)
     return rows if kept.all() else rows[kept].reset_index(drop=True)
 
 
@@ -287,7 +238,7 @@ def _matrix_tables(given: Given, match: Match, samples: pd.DataFrame) -> dict[st
         scale = scales.expression_scale(frames, reading) if kind == "expression" else None
         genes, values = joined(frames, [*names, *normals])
         columns = pd.Index([tumours[name] for name in names], name="sample")
-        reading.repair("missing values kept as missing", sum(int(np.isnan(row).sum()) for row in values))
+        reading.repair("missing values kept as missing", scales.count_missing(values))
         if scale:
             scales.normalise(values, scale, len(names), reading)
         elif kind == "copy-number":

@@ -3,12 +3,17 @@
 import re
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from focalshift import reference
-from focalshift.inputs.genes.chromosomes import build_named, chromosomes, infer_build
+from focalshift.inputs.genes.chromosomes import build_named, chromosome, infer_build
 from focalshift.inputs.genes.symbols import current_symbols
 from focalshift.inputs.reading import Reading
+from focalshift.inputs.tables.distinct import (
+    distinct,
+    each_distinct,
+)
 
 OTHER_SPECIES = {
     "mouse": r"grcm\d|\bmm\d|ncbim\d|mouse|mus.musculus",
@@ -44,21 +49,21 @@ def embedded_build(
 
 
 def _stated(segments: pd.DataFrame) -> set[str]:
-    return set(filter(None, map(build_named, segments["build"].dropna().unique())))
+    return set(filter(None, map(build_named, distinct(segments["build"]))))
 
 
 def refuse_other_species(rows: Mapping[str, pd.DataFrame], readings: Mapping[str, Reading]) -> None:
     """By the genome that a file names, or by mutations that are not on their genes' chromosomes."""
     for kind, own in rows.items():
-        for label in own["build"].dropna().unique() if "build" in own else ():
+        for label in distinct(own["build"]) if "build" in own else ():
             named = [species for species, pattern in OTHER_SPECIES.items() if re.search(pattern, str(label), re.I)]
             if named:
                 message = f"{readings[kind].name} is of the genome {label} ({named[0]}). {REMEDY}"
                 readings[kind].problems.insert(0, message)
                 return
     if "mutations" in rows:
-        placed = rows["mutations"][["gene", "chrom"]].dropna().drop_duplicates().astype(str)
-        if not _on_human_chromosomes(placed.gene, chromosomes(placed.chrom)):
+        placed = rows["mutations"][["gene", "chrom"]].dropna().drop_duplicates()
+        if not _on_human_chromosomes(placed.gene, each_distinct(placed.chrom, chromosome)):
             readings["mutations"].problems.append(
                 f"{readings['mutations'].name} has most genes on other chromosomes than a human's, as a mouse would. "
                 + REMEDY
@@ -68,19 +73,27 @@ def refuse_other_species(rows: Mapping[str, pd.DataFrame], readings: Mapping[str
 def _namesakes(names: pd.Series | pd.Index, build: str) -> pd.DataFrame:
     """The embedded gene of each name."""
     genes = reference.genes(build)
-    renamed = current_symbols(set(names[~names.isin(genes.index)]))
-    return genes.reindex([renamed.get(name, name) for name in names])
+    spelled = names.to_numpy(object, copy=True)
+    others = np.flatnonzero(genes.index.get_indexer(spelled) < 0)
+    renamed = current_symbols(set(spelled[others]))
+    spelled[others] = [renamed.get(name, name) for name in spelled[others]]
+    return genes.reindex(spelled)
 
 
 def _on_human_chromosomes(names: pd.Series | pd.Index, chrom: pd.Series) -> bool:
-    human, own = _namesakes(names, "hg38").chrom.astype(object), chrom.astype(object)
-    known = human.notna().to_numpy() & own.notna().to_numpy()
-    return bool(known.sum() < FEWEST_GENES or (human.to_numpy()[known] == own.to_numpy()[known]).mean() > 0.5)
+    own = chrom.to_numpy(object, na_value="")
+    as_spelled = reference.genes("hg38").chrom.reindex(names.to_numpy(object)).to_numpy(object)
+    if 2 * (as_spelled == own).sum() > len(own):  # whatever the other names mean
+        return True
+    human = _namesakes(names, "hg38").chrom.to_numpy(object)
+    known = pd.notna(human) & (own != "")
+    return bool(known.sum() < FEWEST_GENES or (human[known] == own[known]).mean() > 0.5)
 
 
 def is_human(genes: pd.DataFrame) -> bool:
     """Whether what is known of human genes applies to an annotation's genes of the same names."""
-    return _on_human_chromosomes(genes.index, genes.chrom)
+    embedded = (reference.genes(build) for build in reference.BUILDS)
+    return any(genes is each for each in embedded) or _on_human_chromosomes(genes.index, genes.chrom)
 
 
 def own_build(

@@ -10,7 +10,9 @@ from focalshift.inputs.fusions.names import IMMUNE_LOCUS, swapped
 from focalshift.inputs.genes.rows import record_match
 from focalshift.inputs.genes.symbols import GeneNames, current_symbols
 from focalshift.inputs.reading import Reading
-from focalshift.inputs.tables.cells import each_distinct
+from focalshift.inputs.tables.distinct import (
+    each_distinct,
+)
 from focalshift.inputs.tables.files import File, read_each, under_true_names
 
 FRAMES = {"in-frame": 0, "frameshift": 2}
@@ -26,7 +28,7 @@ def read_fusions(files: list[File], reading: Reading) -> tuple[pd.DataFrame, lis
 def fusions_among(mutations: pd.DataFrame) -> pd.DataFrame:
     """As `read_fusions` gives them, the Fusion rows among those of `read_mutations`. There may be none."""
     rows = mutations.loc[mutations["effect"] == "fusion", ["sample", "gene", "fusion", "status"]]
-    return interpreted(rows.rename(columns={"fusion": "name"}), "MAF")
+    return interpreted(rows.rename(columns={"fusion": "name"}), "MAF") if len(rows) else rows
 
 
 def as_fusions(rows: pd.DataFrame, genes: GeneNames, reading: Reading) -> pd.DataFrame:

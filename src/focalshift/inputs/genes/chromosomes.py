@@ -1,13 +1,19 @@
 """One naming of chromosomes, and the build that their lengths point to."""
 
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from focalshift import reference
 from focalshift.inputs.settings import BUILD_NAMES
-from focalshift.inputs.tables.cells import DECIMAL, each_distinct, each_text
+from focalshift.inputs.tables.cells import DECIMAL
+from focalshift.inputs.tables.distinct import (
+    categories,
+    each_distinct,
+    each_text,
+)
 
 # Not embedded, but told apart so that it is never taken for hg19.
 HG18_LENGTHS = (
@@ -16,15 +22,16 @@ HG18_LENGTHS = (
     *(78774742, 76117153, 63811651, 62435964, 46944323, 49691432, 154913754, 57772954),
 )
 _NAMES = {**{name: name for name in reference.CHROMOSOMES}, "23": "X", "24": "Y"}
+CHROMOSOME = categories(sorted(reference.CHROMOSOMES))
 _PREFIX = re.compile(r"^CHR(OM)?[_ ]?")
 
 
 def chromosomes(names: pd.Series) -> pd.Series:
     """1 to 22, X and Y; missing for any other contig."""
-    return each_text(names, _chromosome)
+    return each_text(names, chromosome)
 
 
-def _chromosome(name: str) -> str | None:
+def chromosome(name: str) -> str | None:
     bare = _PREFIX.sub("", name.upper())
     return _NAMES.get(f"{float(bare):g}" if re.fullmatch(DECIMAL, bare) else bare)
 
@@ -39,6 +46,7 @@ def build_named(text: object) -> str | None:
     return found and BUILD_NAMES[found[0]]
 
 
+@cache
 def lengths(build: str) -> pd.Series:
     if build == "hg18":
         return pd.Series(HG18_LENGTHS, index=reference.CHROMOSOMES)
@@ -48,8 +56,8 @@ def lengths(build: str) -> pd.Series:
 
 def _overruns(ends: pd.Series, build: str) -> list[str]:
     """Chromosomes with a segment past their end, other than a last bin that was rounded up."""
-    past = ends - lengths(build).reindex(ends.index)
-    rounded = past < np.gcd(ends, 1_000_000)
+    past = ends.to_numpy() - lengths(build).reindex(ends.index).to_numpy()
+    rounded = past < np.gcd(ends.to_numpy(), 1_000_000)
     return sorted(ends.index[(past > 1) & ~rounded], key=reference.CHROMOSOMES.index)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,12 @@ import pyarrow.compute as pc
 
 from focalshift import reference
 from focalshift.errors import FocalshiftError, did_you_mean
-from focalshift.inputs.tables.cells import each_text
+from focalshift.inputs.tables.distinct import (
+    categories,
+    distinct,
+    each_category,
+    each_text,
+)
 
 _MONTH = "(MAR|SEP|SEPT|DEC|OCT|FEB|APR|NOV)"
 DATE = re.compile(
@@ -23,27 +28,24 @@ _VERSION = re.compile(r"(?<=ENSG\d{11})\.\d+$|(?<=\d)\.0$")
 _BETWEEN_PARTS = re.compile(r" *[|()] *|(?<=ENSG\d{11})(?:\.\d+)?[_: ]|[_: ](?=ENSG\d)")
 
 
-def current_symbols(names: Iterable[str], keep: Iterable[str] = ()) -> dict[str, str]:
+def current_symbols(names: Iterable[str]) -> dict[str, str]:
     """The current symbol of each name that has exactly one.
 
     A name is a symbol, a previous symbol, an alias, an Entrez or Ensembl id, or several of these joined
-    (`TP53|7157`). Names in `keep`, such as those of an annotation, stay as they are spelled there.
+    (`TP53|7157`).
     """
-    spelled = {name.upper(): name for name in keep}
-    exact = set(spelled.values())
     found, parts = {}, {}
     for name in names:
         upper = name.upper()
-        if name in exact or upper in spelled:
-            found[name] = name if name in exact else spelled[upper]
+        if upper.isalnum():
+            parts[name] = [upper]
         elif not upper.endswith("_PAR_Y") and not DATE.fullmatch(upper):
             parts[name] = [_VERSION.sub("", part) for part in _BETWEEN_PARTS.split(upper) if part]
     genes = _look_up([part for split in parts.values() for part in split])
     for name, split in parts.items():
         # An id outlives a symbol, so it decides where both are given.
-        known = sorted((part for part in split if part in genes), key=lambda part: not is_id(part))
-        if known:
-            found[name] = genes[known[0]]
+        if known := [part for part in split if part in genes]:
+            found[name] = genes[next(filter(is_id, known), known[0])]
     return found
 
 
@@ -51,22 +53,22 @@ def is_id(name: str) -> bool:
     return name.isdigit() or name.startswith("ENSG0")
 
 
+def meanings(names: Iterable[str]) -> dict[str, str]:
+    """For those of these upper-case names that several genes have, a list of the genes with commas between."""
+    return _look_up(list(names), ambiguous=True)
+
+
 @cache
-def _names() -> pa.Array:
-    return pa.array(reference.symbols()["name"]).cast(pa.string())
+def _symbols() -> pa.Table:
+    return pa.Table.from_pandas(reference.symbols(), nthreads=1)
 
 
-def _rows(names: list[str]) -> pd.DataFrame:
-    wanted = pc.is_in(_names(), pa.array(names, pa.string()))
-    return reference.symbols()[np.asarray(wanted)]
-
-
-def _look_up(names: list[str]) -> dict[str, str]:
+def _look_up(names: list[str], *, ambiguous: bool = False) -> dict[str, str]:
     if not names:
         return {}
-    rows = _rows(names)
-    rows = rows[rows["kind"] != "ambiguous"]
-    return dict(zip(rows["name"].tolist(), rows["gene"].tolist(), strict=True))
+    rows = _symbols().filter(pc.is_in(_symbols()["name"], pa.array(names, pa.large_string())))
+    columns = (np.asarray(rows[name]).tolist() for name in ("name", "gene", "kind"))
+    return {name: gene for name, gene, kind in zip(*columns, strict=True) if (kind == "ambiguous") == ambiguous}
 
 
 class GeneNames:
@@ -74,8 +76,8 @@ class GeneNames:
 
     def __init__(self, genes: Iterable[str], *, own: bool = True, also: Iterable[str] = ()) -> None:
         """`own` genes may have old names, which their current symbols then find. `also` adds symbols."""
-        self._genes = genes.tolist() if isinstance(genes, pd.Index) else list(genes)
-        self._answers: dict[str, str | None] = {gene: gene for gene in self._genes}
+        self._genes = genes.to_numpy(object).tolist() if isinstance(genes, pd.Index) else list(genes)
+        self._answers: dict[str, str | None] = dict(zip(self._genes, self._genes, strict=True))
         self._by_symbol = dict(zip(self._genes, self._genes, strict=True))
         if own:
             for gene, symbol in sorted(current_symbols(self._genes).items()):
@@ -88,12 +90,22 @@ class GeneNames:
     def __call__(self, names: Iterable[str]) -> list[str | None]:
         names = list(names)
         if new := set(names).difference(self._answers):
-            symbols = current_symbols(new, self._genes)
+            spelled = {name: self._spelled[name.upper()] for name in new if name.upper() in self._spelled}
+            symbols = current_symbols(new.difference(spelled)) | spelled
             self._answers.update({name: self._by_symbol.get(symbols.get(name, "")) for name in new})
             versioned = (name for name in new if name.startswith("ENST") and name not in symbols)
             self._answers.update({name: self._answers.get(name.partition(".")[0]) for name in versioned})
             self.elsewhere.update(name for name in symbols if self._answers[name] is None)
         return [self._answers[name] for name in names]
+
+    @cached_property
+    def _spelled(self) -> dict[str, str]:
+        return dict(zip(map(str.upper, self._genes), self._genes, strict=True))
+
+    @cached_property
+    def dtype(self) -> pd.CategoricalDtype:
+        """The genes in the order of their names."""
+        return categories(sorted(set(self._by_symbol.values())))
 
     def respelled(self) -> dict[str, str]:
         """The genes that go by another name than their current symbol, by that symbol."""
@@ -108,8 +120,12 @@ class GeneNames:
 
     def column(self, names: pd.Series) -> pd.Series:
         """The gene of each name, missing where it has none."""
-        self(names.dropna().unique().tolist())
-        return each_text(names, self._answers.get)
+        return each_text(self.categorical(names))
+
+    def categorical(self, names: pd.Series) -> pd.Series:
+        """As `column`, in the categories of `dtype`."""
+        self(distinct(names))
+        return each_category(names, self._answers.get, self.dtype)
 
 
 def resolve_genes(typed: Iterable[str], genes: Iterable[str]) -> list[str]:
@@ -124,9 +140,8 @@ def resolve_genes(typed: Iterable[str], genes: Iterable[str]) -> list[str]:
 
 
 def _why_unknown(name: str, genes: list[str]) -> str:
-    rows = _rows([name.upper()])
-    if rows.empty:
+    if several := meanings([name.upper()]):
+        return f"{name!r} is a name of several genes ({several[name.upper()]}). Give the one that you mean."
+    if not _look_up([name.upper()]):
         return f"{name!r} is not a known gene.{did_you_mean(name, genes) or ' Give its HGNC symbol.'}"
-    if rows["kind"].iloc[0] == "ambiguous":
-        return f"{name!r} is a name of several genes ({rows['gene'].iloc[0]}). Give the one that you mean."
     return f"{name!r} is not among the genes analysed, which are the annotation's protein-coding genes."

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -202,12 +202,17 @@ def _genes_in_header(table: Table, genes: GeneNames) -> bool:
     return share(header) > max(0.1, *(share(table.preview(at)) for at in (0, 1, len(table.columns) - 1)))
 
 
-def _block_values(table: Table, lines: np.ndarray, positions: list[int], arrays: list[pa.Array]) -> np.ndarray:
-    """Rows by columns."""
-    if len({array.type for array in arrays}) > 1:
+def _block_values(
+    table: Table, lines: np.ndarray, positions: list[int], arrays: list[pa.Array], kept: np.ndarray | None = None
+) -> np.ndarray:
+    """Rows by columns; only the rows that are `kept`, if that is given."""
+    if isinstance(table.source, pd.DataFrame) and len({array.type for array in arrays}) > 1:
         arrays = [array.cast(pa.large_string()) for array in arrays]
-    values = table.numbers(pa.concat_arrays(arrays), lines, positions)
-    if (huge := np.abs(values) > LARGEST).any():
+    given = pa.concat_arrays(arrays)
+    if kept is not None and not kept.all():
+        given, lines = given.filter(pa.array(np.tile(kept, len(arrays)))), lines[kept]
+    values = table.numbers(given, lines, positions)
+    if (huge := (values > LARGEST) | (values < -LARGEST)).any():
         place = table.places(lines, positions)
         for at in np.flatnonzero(values > LARGEST).tolist():  # the others are the log of 0
             table.fault(lines[at % len(lines)], f"{place(at)}: the value is too large. Correct it, or write NA.")
@@ -232,19 +237,17 @@ def _genes_in_rows(table: Table, form: str, samples: dict[int, str], genes: Gene
             cells.text(array, table.places(lines, [at])).to_pylist() for at, array in zip(labels, arrays, strict=False)
         ]
         own = [None if len(found) + n < skip else gene for n, gene in enumerate(_genes_of(given, genes, ids))]
-        kept = np.flatnonzero([gene is not None for gene in own])
-        arrays = arrays[len(labels) :]
-        if len(kept) < len(lines):
-            taken = pa.array(kept)
-            arrays = [array.take(taken) for array in arrays]
-        blocks.append(_block_values(table, lines[kept], positions, arrays))
+        kept = np.array([gene is not None for gene in own], bool)
+        blocks.append(_block_values(table, lines, positions, arrays[len(labels) :], kept))
         names += [next(filter(None, row), None) for row in zip(*given, strict=True)]
         found += own
         enforce("values", len(found) * len(positions), table.name)
     transcripts = table.find(("transcript_id", "tx", "tx_id", "transcript")) is not None or any(
         name.startswith("ENST") for at in {0, *labels} for name in table.preview(at)
     )
-    return Matrix(form, len(names), list(samples.values()), names, found, stack(blocks), transcripts=transcripts)
+    return Matrix(
+        form, len(names), list(samples.values()), names, found, _stacked(blocks, "F"), transcripts=transcripts
+    )
 
 
 def _genes_of(labels: list[list[str | None]], genes: GeneNames, ids: int = 0) -> list[str | None]:
@@ -261,9 +264,9 @@ def _genes_of(labels: list[list[str | None]], genes: GeneNames, ids: int = 0) ->
     return found
 
 
-def stack(blocks: list[np.ndarray]) -> np.ndarray:
-    """Join blocks of rows, releasing each as it is copied."""
-    joined = np.empty((sum(map(len, blocks)), blocks[0].shape[1]), dtype=np.float32)
+def _stacked(blocks: list[np.ndarray], order: Literal["C", "F"]) -> np.ndarray:
+    """Join blocks of rows, releasing each as it is copied. In `order`, each sample's values lie together."""
+    joined = np.empty((sum(map(len, blocks)), blocks[0].shape[1]), np.float32, order)
     end = len(joined)
     while blocks:
         block = blocks.pop()
@@ -289,7 +292,7 @@ def _genes_in_columns(table: Table, genes: GeneNames) -> Matrix:
         blocks.append(_block_values(table, lines, positions, arrays[1:]))
         enforce("samples", len(samples), table.name)
         enforce("values", len(samples) * len(positions), table.name)
-    return Matrix("matrix, samples in rows", len(samples), samples, names, found, stack(blocks).T)
+    return Matrix("matrix, samples in rows", len(samples), samples, names, found, _stacked(blocks, "C").T)
 
 
 def _long(table: Table, genes: GeneNames) -> Matrix:

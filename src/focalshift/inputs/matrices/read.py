@@ -1,6 +1,7 @@
 """Matrices of any format, as one row a gene and one column a sample."""
 
 import re
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -82,7 +83,8 @@ def _refuse_empty(matrix: Matrix, file: File) -> None:
 
 def _one_row_a_gene(matrix: Matrix, reading: Reading) -> pd.DataFrame:
     """Transcripts are summed. Of other repeats, the row under the gene's own symbol wins, then the highest."""
-    names, genes = np.array([pair for pair in zip(matrix.names, matrix.genes, strict=True) if pair[1]], object).T
+    names, genes = np.array(matrix.names, object), np.array(matrix.genes, object)
+    names, genes = names[pd.notna(genes)], genes[pd.notna(genes)]
     index, values = pd.Index(genes, name="gene"), matrix.values
     if index.is_unique:
         return pd.DataFrame(values, index=index, columns=matrix.samples, copy=False)
@@ -107,12 +109,15 @@ def _one_row_a_gene(matrix: Matrix, reading: Reading) -> pd.DataFrame:
     ranked = rivals.sort_values(list(rivals)).index
     losers = ranked[index[ranked].duplicated()]
     reading.repair("further rows of a gene dropped", len(losers))
-    return pd.DataFrame(np.delete(values, losers, axis=0), index.delete(losers), matrix.samples, copy=False)
+    kept = values.T.take(np.delete(np.arange(len(index)), losers), axis=1).T
+    return pd.DataFrame(kept, index.delete(losers), matrix.samples, copy=False)
 
 
 def joined(frames: list[pd.DataFrame], samples: list[str]) -> tuple[pd.Index, np.ndarray]:
     """The genes in order, and these samples by those genes. The frames are used up, to save memory."""
-    genes = pd.Index(sorted({gene for frame in frames for gene in frame.index.tolist()}), name="gene")
+    genes = pd.Index(
+        sorted(dict.fromkeys(chain.from_iterable(frame.index.to_numpy() for frame in frames))), name="gene"
+    )
     place = {name: at for at, name in enumerate(samples)}
     values = np.full((len(samples), len(genes)), np.nan, dtype=np.float32)
     while frames:

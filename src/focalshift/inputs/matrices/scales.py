@@ -49,14 +49,19 @@ def _scale(values: np.ndarray) -> str:
     lows, highs = np.fmin.reduce(values), np.fmax.reduce(values)
     if ((lows < 0) & (highs > 0)).sum() > 0.8 * (lows < highs).sum() and _share(values, np.less, 0) > 0.25:
         return "centred"
-    if _share(values, np.greater, HIGHEST_LOG) <= 0.002:  # a stray value does not make a scale
+    # A stray value does not make a scale.
+    if not (highs > HIGHEST_LOG).any() or _share(values, np.greater, HIGHEST_LOG) <= 0.002:
         return "log"
     return "counts" if np.nanmin(lows) >= 0 and _whole(values) else "linear"
 
 
 def _share(values: np.ndarray, compare: np.ufunc, bound: float) -> float:
     """Of the known values. Row by row, here and below, so that a large matrix is never copied."""
-    return sum(int(compare(row, bound).sum()) for row in values) / sum(int((~np.isnan(row)).sum()) for row in values)
+    return sum(np.count_nonzero(compare(row, bound)) for row in values) / (values.size - count_missing(values))
+
+
+def count_missing(values: np.ndarray) -> int:
+    return sum(np.count_nonzero(np.isnan(row)) for row in values)
 
 
 def normalise(values: np.ndarray, scale: str, tumours: int, reading: Reading) -> None:
@@ -85,16 +90,25 @@ def normalise(values: np.ndarray, scale: str, tumours: int, reading: Reading) ->
         if scale == "log":
             row[:] = np.exp2(row, dtype=np.float64) - 2.0**floor
         else:
-            reading.repair("negative expression values set to 0", (row < 0).sum())
+            reading.repair("negative expression values set to 0", np.count_nonzero(row < 0))
     np.maximum(values, 0, out=values)
-    typical = _mean(np.log2(np.where(row > 0, row, np.nan)) for row in values[:tumours])
-    detected = _mean(np.where(np.isnan(row), np.nan, row > 0) for row in values[:tumours]) > 0.5
+    typical, detected = _typical_logs(values[:tumours])
     expressed = np.flatnonzero(detected & (typical >= _median(typical[detected])))
     level = _median(typical[expressed])
     for row in values:
         seen = expressed[row[expressed] > 0]
         size = 2.0 ** (_median(np.log2(row[seen]) - typical[seen]) + level) / UPPER_QUARTILE
         row[:] = np.log2(1 + row / size, dtype=np.float64)
+
+
+def _typical_logs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each gene's mean log2 in the samples that express it, and whether most samples with a value do."""
+    total, (seen, missing) = np.zeros(values.shape[1]), np.zeros((2, values.shape[1]), np.int32)
+    for row in values:
+        total += np.log2(np.fmax(row, ~(row > 0)))  # 0 where it is not expressed
+        seen += row > 0
+        missing += np.isnan(row)
+    return total / np.where(seen > 0, seen, np.nan), 2 * seen > len(values) - missing
 
 
 def _log_floor(values: np.ndarray, reading: Reading) -> float | None:
@@ -118,13 +132,13 @@ def _shift(values: np.ndarray, tumours: int) -> None:
 def _mean(rows: Iterable[np.ndarray]) -> np.ndarray:
     total, count = np.zeros(1), np.zeros(1)
     for row in rows:
-        total, count = total + np.nan_to_num(row), count + ~np.isnan(row)
+        total, count = total + np.where(np.isnan(row), 0, row), count + ~np.isnan(row)
     return total / np.where(count > 0, count, np.nan)
 
 
 def _median(values: np.ndarray) -> float:
-    known = values[~np.isnan(values)]
-    return float(np.median(known)) if len(known) else 0.0
+    known = np.sort(values[~np.isnan(values)])  # several times quicker than NumPy's median
+    return float(known[(len(known) - 1) // 2 : len(known) // 2 + 1].mean()) if len(known) else 0.0
 
 
 def copy_number_scales(values: np.ndarray, reading: Reading) -> np.ndarray:

@@ -7,8 +7,12 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from focalshift.inputs.tables.cells import key, strings
+from focalshift.inputs.tables.distinct import (
+    categories,
+)
 
 SEVERITY = ("frameshift", "nonsense", "splice", "other", "inframe", "missense", "silent", "noncoding", "fusion")
+EFFECT = categories(SEVERITY)
 # The first that matches a term, lower case and without punctuation, gives its effect.
 TERMS = (
     ("fusion", r"^fusion$"),
@@ -42,6 +46,7 @@ CHANGES = (
     ("silent", r"=|%3D|^(p\.)?(?P<same>[A-Za-z]+)\d+(?P=same)$"),
     ("missense", r"^(p\.)?[A-Za-z]{1,3}\d+[A-Za-z]{1,3}$"),
 )
+SHORT_CHANGE = r"^p\.[A-Z*]\d([\dA-Z*=?_]|fs|del|ins|dup|ext|_splice)*$"
 AMINO_ACIDS = dict(
     zip(
         "Ala Arg Asn Asp Cys Gln Glu Gly His Ile Leu Lys Met Phe Pro Ser Thr Trp Tyr Val Ter %3D".split(),  # noqa: SIM905
@@ -68,12 +73,15 @@ def _first(patterns: tuple[tuple[str, str], ...], text: str) -> str | None:
 
 def short_changes(changes: pd.Series) -> pd.Series:
     """As `p.R175H`, from that, `R175H`, `ENSP...:p.Arg175His` or ANNOVAR's list of transcripts."""
-    cells = pc.replace_substring_regex(strings(changes), r"^(?:.*?\bp\.)?\(?([^,;:()]*).*$", r"\1")
+    given = strings(changes)
+    other = pc.invert(pc.match_substring_regex(given, SHORT_CHANGE)).fill_null(False)
+    cells = pc.replace_substring_regex(given.filter(other), r"^(?:.*?\bp\.)?\(?([^,;:()]*).*$", r"\1")
     if pc.any(pc.match_substring_regex(cells, r"[A-Z][a-z]{2}\d|%3D")).as_py():
         for long, short in AMINO_ACIDS.items():
             cells = pc.replace_substring(cells, long, short)
     cells = pc.if_else(pc.match_substring_regex(cells, r"^[A-Z*]*-?\d"), cells, None)
-    return pc.binary_join_element_wise("p.", cells, "").to_pandas().set_axis(changes.index)
+    short = pc.replace_with_mask(given, other, pc.binary_join_element_wise("p.", cells, ""))
+    return short.to_pandas().set_axis(changes.index)
 
 
 def transcript_order(accession: str) -> tuple[bool, int, str]:

@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from focalshift.errors import FocalshiftError
 from focalshift.inputs.mutations import vcf
@@ -11,7 +13,11 @@ from focalshift.inputs.mutations.columns import COLUMNS, FREQUENCIES, SCORES
 from focalshift.inputs.mutations.effects import transcript_order
 from focalshift.inputs.mutations.values import interpreted
 from focalshift.inputs.reading import OtherTable, Reading
-from focalshift.inputs.tables.cells import each_distinct, first_number, key
+from focalshift.inputs.tables.cells import first_number, key, strings
+from focalshift.inputs.tables.distinct import (
+    distinct,
+    each_distinct,
+)
 from focalshift.inputs.tables.files import File
 from focalshift.inputs.tables.folders import ANONYMOUS
 from focalshift.inputs.tables.table import GENE, Table, all_names
@@ -59,7 +65,7 @@ def _read_table(table: Table, file: File, reading: Reading) -> tuple[pd.DataFram
     signs |= {"MAF": table.has("Hugo_Symbol", "Variant_Classification"), "gene table": True}
     reading.formats.add(next(name for name, fits in signs.items() if fits))
     listed = re.findall(r"^#sequenced_samples:(.*)", "\n".join(table.layout.preamble), re.M)
-    samples = {*rows["sample"].unique().tolist(), *" ".join(listed).split()}
+    samples = {*distinct(rows["sample"]), *" ".join(listed).split()}
     return rows, sorted(samples) or [file.sample] * (not file.alone)
 
 
@@ -88,7 +94,7 @@ def _without_headers(rows: pd.DataFrame, table: Table) -> pd.DataFrame:
     """Of files that were joined, one whose header differs at all from the first shows it as a row."""
     # Short names, such as Ref or AF, may be a gene's alias too.
     words = [name.lower() for name in (*table.columns, *GENE) if len(name) > 5 or name.lower() in GENE]
-    is_header = rows["gene"].astype("string").str.lower().isin(words).to_numpy(bool)
+    is_header = pc.is_in(pc.utf8_lower(strings(rows["gene"])), pa.array(words)).to_numpy(zero_copy_only=False)
     if not is_header.any():
         return rows
     names = {name: table.keys[at] for name in rows if (at := table.find(COLUMNS[name])) is not None}

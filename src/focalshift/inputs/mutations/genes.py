@@ -9,8 +9,13 @@ import pandas as pd
 
 from focalshift import reference
 from focalshift.genome.intervals import overlapping_pairs
-from focalshift.inputs.genes.symbols import GeneNames
+from focalshift.inputs.genes.chromosomes import CHROMOSOME
+from focalshift.inputs.genes.symbols import GeneNames, meanings
 from focalshift.inputs.reading import Reading, some
+from focalshift.inputs.tables.distinct import (
+    distinct,
+    each_category,
+)
 
 # Promoters and older annotations reach this far beyond a gene's span.
 MARGIN = 10_000
@@ -25,20 +30,20 @@ DAY_ZERO = date(1899, 12, 30)
 
 def genes_of(rows: pd.DataFrame, genes: GeneNames, reading: Reading) -> pd.Series:
     """Missing where the row has no annotated gene. `rows` have unique labels and plain chromosome names."""
-    gene = genes.column(rows["gene"]).astype(object)
-    by_id = genes.column(rows["gene_id"]).astype(object)
+    gene, by_id = genes.categorical(rows["gene"]), genes.categorical(rows["gene_id"])
+    as_spelled = rows["gene"].cat.set_categories(genes.dtype.categories)
     if (differs := by_id.notna() & (by_id != gene)).any():
         own, named, numbered = rows[differs], gene[differs], by_id[differs]
         # An old symbol may since have passed to another gene, as MLL2 did from KMT2B, so its id goes first.
-        lead = 2 * (_holds(numbered, own).astype(int) - _holds(named, own)) + (named != own["gene"].astype(object))
+        lead = 2 * (_holds(numbered, own).astype(int) - _holds(named, own)) + (named != as_spelled[differs])
         reading.repair("genes recovered from their id", (lead > 0).sum())
-        gene[own.index[lead > 0]] = numbered[lead > 0]
-    moved = _at_position(rows, gene, genes)
-    gene[moved.index] = moved
+        gene.loc[own.index[lead > 0]] = numbered[lead > 0].array
+    moved = _at_position(rows[["chrom", "position"]].assign(gene=gene), gene != as_spelled, genes)
+    gene.loc[moved.index] = moved.to_numpy()
     reading.repair("old names read as the gene at their position", len(moved))
     if (lost := gene.isna() & rows["gene"].notna()).any():
-        found = _among_candidates(rows[lost], genes)
-        gene[found.index] = found
+        found = _among_candidates(rows.loc[lost, ["gene", "chrom", "position"]], genes)
+        gene.loc[found.index] = found.to_numpy()
         reading.repair("genes recovered from an unclear name", len(found))
         if len(labelled := found[rows["gene"][found.index].astype(str).str.contains(r"^[^;,&/]+[_ ]")]):
             read = {f"{name} as {symbol}" for name, symbol in zip(rows["gene"][labelled.index], labelled, strict=True)}
@@ -48,21 +53,22 @@ def genes_of(rows: pd.DataFrame, genes: GeneNames, reading: Reading) -> pd.Serie
 
 def _holds(gene: pd.Series, rows: pd.DataFrame, builds: Iterable[str] = reference.BUILDS) -> np.ndarray:
     """Whether each row lies in its gene, in any of the builds."""
-    chrom, position = rows["chrom"].to_numpy(object, na_value=""), rows["position"].to_numpy(float)
+    chrom, position = rows["chrom"].cat.codes.to_numpy(), rows["position"].to_numpy(float)
+    at, names = pd.factorize(gene, use_na_sentinel=False)
     inside = np.zeros(len(rows), bool)
     for build in builds:
-        loci = reference.genes(build).reindex(gene)
-        near = (loci.start.to_numpy(float) - MARGIN <= position) & (position <= loci.end.to_numpy(float) + MARGIN)
-        inside |= near & (loci.chrom.astype(object).to_numpy() == chrom)
+        loci = reference.genes(build)[["chrom", "start", "end"]].reindex(names.to_numpy(object))
+        start, end = loci.start.to_numpy(float)[at], loci.end.to_numpy(float)[at]
+        near = (start - MARGIN <= position) & (position <= end + MARGIN)
+        inside |= near & (each_category(loci.chrom, dtype=CHROMOSOME).cat.codes.to_numpy()[at] == chrom)
     return inside
 
 
-def _at_position(rows: pd.DataFrame, gene: pd.Series, genes: GeneNames) -> pd.Series:
+def _at_position(placed: pd.DataFrame, renamed: pd.Series, genes: GeneNames) -> pd.Series:
     """An old name may have been two genes', as MLL2 was. Off its gene's chromosome, it is the gene that is there."""
-    placed = rows[["chrom", "position"]].assign(gene=gene)
-    renamed = placed[gene != rows["gene"].astype(object)].dropna()
-    home = reference.genes("hg38").chrom.reindex(renamed["gene"]).to_numpy(object)
-    astray = renamed[pd.notna(home) & (renamed["chrom"].to_numpy(object) != home)]
+    old = placed[renamed].dropna().astype({"chrom": object, "gene": object})
+    home = reference.genes("hg38").chrom.reindex(old["gene"]).to_numpy(object)
+    astray = old[pd.notna(home) & (old["chrom"].to_numpy(object) != home)]
     for build in reference.BUILDS if len(astray) else ():
         others = placed.dropna()
         if _holds(others["gene"], others, [build]).mean() > IN_PLACE:
@@ -70,12 +76,12 @@ def _at_position(rows: pd.DataFrame, gene: pd.Series, genes: GeneNames) -> pd.Se
             row, at = overlapping_pairs(astray.assign(start=base, end=base), loci)
             found = pd.Series(genes(loci.index[at]), astray.index[row], object)
             return found[~found.index.duplicated(keep=False)].dropna()
-    return gene[:0]
+    return old["gene"][:0]
 
 
 def _among_candidates(rows: pd.DataFrame, genes: GeneNames) -> pd.Series:
     """For names that are no annotated gene's: the first that holds the row, or else the first that is sure."""
-    options = _candidates(rows["gene"].unique().tolist(), genes)
+    options = _candidates(distinct(rows["gene"]), genes)
     tried = rows[["chrom", "position"]].assign(name=rows["gene"].astype(object)).reset_index(names="label")
     tried = tried.merge(options, on="name")
     tried["outside"] = ~_holds(tried["gene"], tried)
@@ -98,11 +104,10 @@ def _undated(name: str) -> str:
 
 def _candidates(names: list[str], genes: GeneNames) -> pd.DataFrame:
     """Each `gene` that a `name` may mean, in `order`. One that is `sure` needs no position to confirm it."""
-    symbols = reference.symbols()
-    shared = symbols[symbols["kind"] == "ambiguous"].set_index("name")["gene"]
+    shared = meanings(map(str.upper, names))
     # ANNOVAR names the neighbours of a place between genes, with their distances.
-    meanings = {name: _undated(name) or shared.get(name.upper(), name) for name in names if "(dist=" not in name}
-    parts = {name: re.split(LIST if re.search(LIST, text) else JOINT, text) for name, text in meanings.items()}
+    meant = {name: _undated(name) or shared.get(name.upper(), name) for name in names if "(dist=" not in name}
+    parts = {name: re.split(LIST if re.search(LIST, text) else JOINT, text) for name, text in meant.items()}
     words = sorted({part for split in parts.values() for part in split if part and not part.isdigit()})
     annotated, options = dict(zip(words, genes(words), strict=True)), []
     for name, split in parts.items():
@@ -111,8 +116,8 @@ def _candidates(names: list[str], genes: GeneNames) -> pd.DataFrame:
         labelled = re.fullmatch(r"[^_ ]+[_ ][^\d_ ].*", name) is not None and annotated.get(split[0]) == split[0]
         # A read-through is named after both its genes; an antisense gene, such as EGFR-AS1, after one.
         joined = len(split) == 2 and all(annotated.get(part) or part in genes.elsewhere for part in split)
-        if listed or labelled or joined or meanings[name] != name:
-            sure = (listed or labelled) and meanings[name] == name
+        if listed or labelled or joined or meant[name] != name:
+            sure = (listed or labelled) and meant[name] == name
             options += [
                 (name, gene, order, sure) for order, gene in enumerate(found[: 1 if labelled and not listed else None])
             ]

@@ -4,33 +4,46 @@ import re
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from focalshift.cohort.cohort import IMPACT_SCORES, MUTATION_COLUMNS, Cohort
 from focalshift.errors import FocalshiftError
-from focalshift.inputs.genes.chromosomes import build_named, chromosomes
+from focalshift.inputs.genes.chromosomes import CHROMOSOME, build_named, chromosome
 from focalshift.inputs.genes.rows import record_match
 from focalshift.inputs.genes.symbols import GeneNames
-from focalshift.inputs.mutations.effects import SEVERITY, transcript_order
+from focalshift.inputs.mutations.effects import EFFECT, transcript_order
 from focalshift.inputs.mutations.formats import read_mutation_file
 from focalshift.inputs.mutations.genes import genes_of
 from focalshift.inputs.mutations.sites import with_sites
-from focalshift.inputs.mutations.somatic import passing
+from focalshift.inputs.mutations.somatic import GROUNDS, passing
 from focalshift.inputs.mutations.values import MOST_UNKNOWN
 from focalshift.inputs.reading import Reading
 from focalshift.inputs.samples.names import patient_key
-from focalshift.inputs.tables.cells import each_distinct, each_text, key
+from focalshift.inputs.tables.cells import key
+from focalshift.inputs.tables.distinct import (
+    categories,
+    distinct,
+    each_category,
+    each_distinct,
+    each_text,
+    repeated,
+    row_keys,
+    row_order,
+)
 from focalshift.inputs.tables.files import File, list_files, read_each, under_true_names
 from focalshift.options import Sources
 
-__all__ = ["as_variants", "match_rows", "passing", "read_mutations"]
+__all__ = ["as_variants", "match_rows", "passing", "read_mutations", "with_plain_text"]
 
 NUMBERS = ["position", "residue", "vaf", *IMPACT_SCORES]
 READ = [
     *MUTATION_COLUMNS,
     *["gene_id", "transcript", "canonical", "terms", "words", "fusion", "center", "patient", "build", "file", "line"],
-    *["filter", "status", "validation", "normal_vaf", "normal_depth", "in_genotype", "population", "in_any_population"],
+    *GROUNDS,
+]
+# Text with few distinct values is categorical until the Cohort is made.
+CATEGORICAL = [
+    *["sample", "gene", "chrom", "ref", "alt", "gene_id", "transcript", "canonical", "terms", "fusion", "center"],
+    *["patient", "build", "filter", "status", "validation"],
 ]
 VARIANT = ["sample", "chrom", "position", "ref", "alt"]
 
@@ -46,13 +59,17 @@ def read_mutations(files: list[File], reading: Reading) -> tuple[pd.DataFrame, l
     ]
     if not frames:
         raise FocalshiftError(f"{reading.name} has a header but no rows.")
-    rows = pd.concat(frames, ignore_index=True).reindex(columns=READ)
-    reading.facts["build"] = ", ".join(sorted({build_named(b) or b for b in rows["build"].dropna().unique()})) or None
+    rows = pd.concat(frames, ignore_index=True)
+    text, numeric = pd.Series(np.nan, rows.index, categories([])), pd.Series(np.nan, rows.index)
+    columns = {name: each_category(rows[name]) if name in rows else text for name in CATEGORICAL}
+    columns["effect"] = each_category(rows.get("effect", text), dtype=EFFECT)
+    rows = pd.DataFrame({name: columns.get(name, rows.get(name, numeric)) for name in READ}, copy=False)
+    reading.facts["build"] = ", ".join(sorted({build_named(name) or name for name in distinct(rows["build"])})) or None
     return rows, sorted({name for _, (_, names) in parts for name in names})
 
 
 def as_variants(rows: pd.DataFrame, genes: GeneNames, reading: Reading) -> pd.DataFrame:
-    """The Cohort's mutations."""
+    """The Cohort's mutations, but for their text, which is still categorical: see `with_plain_text`."""
     if (fused := rows["effect"] == "fusion").any():
         reading.repair("Fusion rows read as fusions", fused.sum())
         rows = rows[~fused]
@@ -62,8 +79,8 @@ def as_variants(rows: pd.DataFrame, genes: GeneNames, reading: Reading) -> pd.Da
     reading.repair("rows outside the annotated genes dropped", rows["gene"].isna().sum())
     unknown = rows["gene"].notna() & rows["effect"].isna()
     if unknown.any():  # another transcript's row may give the effect
-        described = rows["effect"].notna().groupby([rows[name] for name in VARIANT[:3]]).transform("any")
-        unknown &= ~described.eq(True)
+        described = rows["effect"].notna().groupby(row_keys(*(rows[name] for name in VARIANT[:3]))).transform("any")
+        unknown &= ~(described & rows["chrom"].notna() & rows["position"].notna())
     reading.repair("rows without an effect dropped", unknown.sum())
     if unknown.mean() > MOST_UNKNOWN:
         reading.warnings.append(
@@ -77,7 +94,12 @@ def as_variants(rows: pd.DataFrame, genes: GeneNames, reading: Reading) -> pd.Da
     reading.repair("further rows of a variant merged", (rows["gene"].notna() & ~unknown).sum() - len(variants))
     reading.facts.update(variants=len(variants), silent=int((variants["effect"] == "silent").sum()))
     variants = variants.astype(dict.fromkeys(NUMBERS, float)).reset_index(drop=True)
-    return _numbered_alike(variants, reading).infer_objects().astype({"site": object})
+    return _numbered_alike(variants, reading)
+
+
+def with_plain_text(variants: pd.DataFrame) -> pd.DataFrame:
+    text = {name: each_text(variants[name]) for name in ("sample", "gene", "effect", "chrom", "ref", "alt")}
+    return variants.assign(**text).infer_objects().astype({"site": object})
 
 
 def match_rows(sources: Sources, cohort: Cohort) -> pd.DataFrame:
@@ -108,71 +130,74 @@ def match_rows(sources: Sources, cohort: Cohort) -> pd.DataFrame:
 def _located(rows: pd.DataFrame, genes: GeneNames, reading: Reading) -> pd.DataFrame:
     """With plain places and alleles, the annotated `gene` beside the file's `name` for it, and the `site`."""
     rows = rows.assign(
-        chrom=chromosomes(rows["chrom"]),
+        chrom=each_category(rows["chrom"], chromosome, CHROMOSOME),
         position=rows["position"].where(rows["position"] > 0),
-        ref=each_text(rows["ref"], str.upper),
-        alt=each_text(rows["alt"], str.upper),
+        ref=each_category(rows["ref"], str.upper),
+        alt=each_category(rows["alt"], str.upper),
     )
     return with_sites(rows.assign(name=rows["gene"], gene=genes_of(rows, genes, reading)))
 
 
 def _in_another_build(rows: pd.DataFrame) -> np.ndarray:
     """Rows that repeat one of the same tumour, at its position in a later build."""
-    build = each_distinct(rows["build"], build_named)
-    if build.nunique() < 2:
+    build = each_category(rows["build"], build_named)
+    if len(build.cat.categories) < 2:
         return np.zeros(len(rows), bool)
-    same = [rows[name] for name in ("sample", "gene", "ref", "alt", "effect", "protein_change")]
-    later = (build == build.dropna().max()).groupby(same, dropna=False).transform("any")
-    return (later & (build == build.dropna().min())).to_numpy()
+    same = row_keys(*(rows[name] for name in ("sample", "gene", "ref", "alt", "effect", "protein_change")))
+    earlier, later = (build == name for name in build.cat.categories)
+    return (earlier & later.groupby(same).transform("any")).to_numpy()
 
 
 def _in_another_file(rows: pd.DataFrame) -> np.ndarray:
     """Rows without a position whose protein change an earlier file gives the same tumour."""
-    own = rows[rows["position"].isna()].dropna(subset=["gene", "protein_change"])
-    first = own.groupby(["sample", "gene", "protein_change"])["file"].transform("min")
+    change = ["sample", "gene", "protein_change"]
+    own = rows.loc[rows["position"].isna(), [*change, "file"]].dropna()
+    first = own["file"].groupby(row_keys(*(own[name] for name in change))).transform("min")
     return rows.index.isin(own.index[own["file"] > first])
 
 
 def _numbered_alike(variants: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """One base has one residue: of the numbers that transcripts give it, the commonest, and then the lowest."""
-    base = ["gene", "position"]
-    placed = variants[variants["effect"].isin(["missense", "nonsense", "silent"])].dropna(subset=[*base, "residue"])
-    shared = placed[placed["position"].duplicated(keep=False)]
-    votes = shared.groupby([*base, "residue"]).size().sort_values(ascending=False, kind="stable").reset_index()
-    agreed = shared[base].merge(votes.drop_duplicates(base), how="left", on=base)["residue"].set_axis(shared.index)
-    other = agreed[agreed != shared["residue"]]
+    base, residue = row_keys(variants["gene"], variants["position"]), variants["residue"].to_numpy()
+    placed = variants["effect"].isin(["missense", "nonsense", "silent"]) & variants["position"].notna()
+    at = np.flatnonzero(placed & ~np.isnan(residue))
+    at = at[repeated(base[at])]
+    _, vote, votes = np.unique(row_keys(base[at], residue[at]), return_inverse=True, return_counts=True)
+    at = at[row_order(-votes[vote], residue[at])]
+    agreed = pd.Series(residue[at], variants.index[at]).groupby(base[at]).transform("first")
+    other = agreed[agreed != residue[at]]
     reading.repair("residues renumbered as in other tumours", len(other))
-    if len(other):
-        changes = variants["protein_change"][other.index].dropna()
+    if len(changes := variants["protein_change"][other.index].dropna()):
         variants.loc[changes.index, "protein_change"] = [
             re.sub(r"\d+", f"{other[at]:.0f}", change, count=1) for at, change in changes.items()
         ]
-        variants.loc[other.index, "residue"] = other
+    variants.loc[other.index, "residue"] = other
     return variants
 
 
 def _one_row_a_variant(rows: pd.DataFrame, usable: np.ndarray) -> np.ndarray:
-    """Positions of the rows to keep, in an order that does not depend on the file's.
+    """Positions of the rows to keep, in an order that does not depend on the file's."""
+    rivals = repeated(row_keys(*(rows[name] for name in VARIANT[:3]))[usable])
+    kept = np.append(usable[~rivals], usable[rivals][_best_rows(rows.iloc[usable[rivals]])])
+    return kept[row_order(*(rows[name].iloc[kept] for name in ("sample", "gene", "chrom", "position")))]
 
-    In each gene the canonical transcript speaks, or else the worst hit; among genes, the worst hit.
-    """
+
+def _best_rows(rows: pd.DataFrame) -> np.ndarray:
+    """Of each variant's rows, one: in each gene the canonical transcript's, or else the worst hit; then the worst."""
     ties = ["transcript", "protein_change", *NUMBERS[1:]]
-    columns = {name: rows[name] for name in ("gene", *VARIANT, *ties)}
-    accessions = sorted(rows["transcript"].dropna().unique(), key=transcript_order)
-    columns["transcript"] = each_distinct(rows["transcript"], {name: n for n, name in enumerate(accessions)}.get, float)
-    columns["severity"] = each_distinct(rows["effect"], SEVERITY.index, float)
+    accessions = categories(sorted(distinct(rows["transcript"]), key=transcript_order))
+    columns = {name: rows[name] for name in ("gene", "effect", *VARIANT, *ties)}
+    columns["transcript"] = each_category(rows["transcript"], dtype=accessions)
     columns["minor"] = ~each_distinct(rows["canonical"], lambda mark: key(mark) in ("yes", "1", "true"), bool)
-    ranks = {name: pd.factorize(column, sort=True)[0].astype(np.int32) for name, column in columns.items()}
+    ranks, unplaced = {name: row_keys(column) for name, column in columns.items()}, rows["position"].isna().to_numpy()
 
     def ordered(at: np.ndarray, names: list[str]) -> np.ndarray:
-        keys = pa.table({name: ranks[name][at] for name in names})
-        return at[pc.sort_indices(keys, [(name, "ascending") for name in names]).to_numpy()]
+        return at[row_order(*(ranks[name][at] for name in names))]
 
     def firsts(at: np.ndarray, same: list[str], best: list[str]) -> np.ndarray:
         at = ordered(at, [*same, *best, *ties])
-        starts = [np.diff(ranks[name][at], prepend=-2) != 0 for name in same]
-        return at[np.any(starts, axis=0) | (ranks["position"][at] < 0)]
+        starts = np.diff(row_keys(*(ranks[name][at] for name in same)), prepend=-1) != 0
+        return at[starts | unplaced[at]]
 
-    in_genes = firsts(usable, [*VARIANT, "gene"], ["minor", "severity"])
-    kept = firsts(in_genes, VARIANT, ["severity", "gene"])
-    return ordered(kept, ["sample", "gene", *VARIANT[1:], "severity", *ties[1:]])
+    in_genes = firsts(np.arange(len(rows)), [*VARIANT, "gene"], ["minor", "effect"])
+    return ordered(firsts(in_genes, VARIANT, ["effect", "gene"]), ["ref", "alt", "effect", *ties[1:]])

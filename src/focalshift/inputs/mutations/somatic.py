@@ -7,8 +7,23 @@ import pandas as pd
 from scipy.special import pdtrc
 
 from focalshift.inputs.reading import Reading, some
-from focalshift.inputs.tables.cells import each_distinct, key
+from focalshift.inputs.tables.cells import key
+from focalshift.inputs.tables.distinct import (
+    distinct,
+    each_distinct,
+    row_keys,
+)
 
+GROUNDS = [
+    "filter",
+    "status",
+    "validation",
+    "normal_vaf",
+    "normal_depth",
+    "in_genotype",
+    "population",
+    "in_any_population",
+]
 NOT_REJECTIONS = {
     *("pass", "", "keep", "site"),
     # MC3's flags that describe the sample or its library, and MuSE's tiers of calls.
@@ -37,7 +52,7 @@ UNMATCHED = (3, 0.05)
 
 
 def passing(rows: pd.DataFrame, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
-    """The somatic calls that no filter rejected, and the samples that had only others."""
+    """The somatic calls that no filter rejected, without the columns GROUNDS, and the samples that had only others."""
     faults = {
         "rows rejected by FILTER": _rejected(rows),
         "rows that are not somatic": each_distinct(
@@ -55,8 +70,9 @@ def passing(rows: pd.DataFrame, reading: Reading) -> tuple[pd.DataFrame, list[st
     reading.repair("variants that are common in healthy people dropped", inherited.sum())
     reading.facts["tumour_only"] = _unmatched(rows["sample"][~dropped], inherited[~dropped])
     dropped |= inherited
-    kept = rows[~dropped] if dropped.any() else rows
-    emptied = sorted(set(rows["sample"].unique()) - set(kept["sample"].unique()))
+    kept = rows.drop(columns=GROUNDS)
+    kept = kept[~dropped] if dropped.any() else kept
+    emptied = sorted(set(distinct(rows["sample"])) - set(distinct(kept["sample"])))
     if emptied:
         flags = rows["filter"][rows["sample"].isin(emptied)].dropna().unique()
         reasons = some(flag for listed in flags for flag in _rejections(listed)) or "not somatic"
@@ -99,8 +115,8 @@ def _polymorphic(rows: pd.DataFrame, among: np.ndarray) -> np.ndarray:
     suspect = among & (frequency >= POLYMORPHIC) & ~shown_absent.to_numpy()
     if len(doubtful := np.flatnonzero(suspect & (frequency < COMMON))):
         own = rows.iloc[doubtful]
-        variant = [own[name] for name in ("gene", "position", "alt", "protein_change")]
-        carriers = own["sample"].groupby(variant, dropna=False).transform("nunique").to_numpy()
+        variant = row_keys(*(own[name] for name in ("gene", "position", "alt", "protein_change")))
+        carriers = own["sample"].groupby(variant).transform("nunique").to_numpy()
         chance = pdtrc(carriers - 1, 2 * ANCESTRY * frequency[doubtful] * rows["sample"].nunique())
         suspect[doubtful] = ~(own["vaf"] < LEAST_INHERITED).to_numpy() & (chance > 0.01)
     return suspect

@@ -7,9 +7,13 @@ import pandas as pd
 
 from focalshift.cohort.cohort import PROTEIN_CHANGING
 from focalshift.inputs.mutations.columns import COUNTS, FREQUENCIES, SCORES
-from focalshift.inputs.mutations.effects import UNDECIDED, effect_of, effect_of_change, short_changes
+from focalshift.inputs.mutations.effects import EFFECT, UNDECIDED, effect_of, effect_of_change, short_changes
 from focalshift.inputs.reading import Reading, some
-from focalshift.inputs.tables.cells import counts, each_distinct, first_number, key
+from focalshift.inputs.tables.cells import counts, first_number, key
+from focalshift.inputs.tables.distinct import (
+    each_category,
+    each_distinct,
+)
 from focalshift.inputs.tables.table import Table
 
 VARIANT_TYPES = "snv snp mnv dnp tnp onp indel ins del insertion deletion substitution".split()  # noqa: SIM905
@@ -26,13 +30,14 @@ def interpreted(rows: pd.DataFrame, table: Table, reading: Reading) -> pd.DataFr
     """`words` keeps what the file says of a row whose protein change is no plain one, for sites and fusions."""
     lines, rows = rows.index, rows.reset_index(drop=True)
     rows = rows.assign(
+        **{name: each_category(rows[name]) for name in ("sample", "terms") if name in rows},
         **{name: first_number(rows[name]) for name in (*SCORES, *FREQUENCIES) if name in rows},
         **{name: counts(rows[name]) for name in COUNTS if name in rows},
     )
     if {"ref", "alt", "other_alt"} <= set(rows):  # a MAF may hold the variant in either tumour allele
         rows["alt"] = rows["alt"].mask(rows["alt"].isna() | (rows["alt"] == rows["ref"]), rows["other_alt"])
     if {"normal_depth", "normal_ref_reads"} <= set(rows) and "normal_alt_reads" not in rows:
-        known = (rows["normal_ref_reads"] > 0).groupby(rows["sample"].to_numpy()).transform("any")
+        known = _in_any_row(rows["normal_ref_reads"] > 0, rows)
         rows["normal_alt_reads"] = (rows["normal_depth"] - rows["normal_ref_reads"]).where(known)
     if {"alt_reads", "normal_alt_reads"} <= set(rows):
         rows["normal_alt_reads"] = rows["normal_alt_reads"].mask(_copied_counts(rows))
@@ -43,16 +48,21 @@ def interpreted(rows: pd.DataFrame, table: Table, reading: Reading) -> pd.DataFr
     rows["population"] = rows.filter(["in_exomes", "in_genomes", "in_exac", "in_info"]).max(axis=1)
     if "in_1000_genomes" in rows:  # a far smaller survey
         rows["population"] = rows["population"].fillna(rows["in_1000_genomes"])
-    rows["effect"] = _effects(rows.set_axis(lines), table, reading).to_numpy()
+    rows["effect"] = _effects(rows.set_axis(lines), table, reading)
     if (fused := rows["effect"] == "fusion").any():
         names = rows.reindex(columns=["fusion", "words"]).astype(object)[fused]
         rows["fusion"] = names["fusion"].where(names["fusion"].notna(), names["words"])
     return rows.set_axis(lines)
 
 
+def _in_any_row(holds: pd.Series, rows: pd.DataFrame) -> pd.Series:
+    """Whether it holds in any row of the same tumour."""
+    return holds.groupby(rows["sample"], observed=True).transform("any")
+
+
 def _copied_counts(rows: pd.DataFrame) -> pd.Series:
     """Rows of tumours whose normal has the tumour's very count at every variant, which no germline would give."""
-    copied = (rows["alt_reads"] == rows["normal_alt_reads"]).groupby(rows["sample"].to_numpy()).transform("all")
+    copied = ~_in_any_row(rows["alt_reads"] != rows["normal_alt_reads"], rows)
     return copied & (rows["alt_reads"][copied].nunique() > 3)
 
 
@@ -63,7 +73,7 @@ def _with_reads(rows: pd.DataFrame, prefix: str) -> pd.DataFrame:
         stated = pd.Series(first_number(rows[vaf]), rows.index)
         percent = stated.max() > 1 or rows[vaf].head(100).astype(str).str.endswith("%").any()
         # A tumour's column of zeros is a placeholder.
-        filled = stated.gt(0).groupby(rows["sample"].to_numpy()).transform("any") | bool(prefix)
+        filled = _in_any_row(stated > 0, rows) | bool(prefix)
         rows[vaf] = stated.where((stated >= 0) & filled) / (100 if percent else 1)
     if f"{prefix}alt_reads" in rows:
         reads = rows.reindex(columns=[f"{prefix}alt_reads", f"{prefix}ref_reads", depth, vaf])
@@ -93,7 +103,7 @@ def _with_changes(rows: pd.DataFrame) -> pd.DataFrame:
             rows["residue"] = np.where(found > 0, found, rows["residue"])
     unplaced = rows.reindex(columns=["position"])["position"].isna()
     unplain = unplaced | rows.reindex(columns=["protein_change"])["protein_change"].isna()
-    unplain |= each_distinct(given["terms"], effect_of) == "fusion"
+    unplain |= each_category(given["terms"], effect_of, EFFECT) == "fusion"
     text = given.loc[unplain & (unplaced | given["protein_change"].notna()), ["protein_change", "coding_change"]]
     text = text.astype(object).fillna("").astype(str)
     words = (text["protein_change"] + " " + text["coding_change"]).str.strip()
@@ -121,7 +131,7 @@ def _without_variant(rows: pd.DataFrame) -> pd.Series:
         absent = _matching(rows["genotype"], "0[/|]0")
     elif {"ref", "alt", "other_alt"} <= set(rows):
         absent = (rows["alt"] == rows["ref"]) & _matching(rows["ref"], "[ACGT]")
-    return absent & ~absent.groupby(rows["sample"].to_numpy()).transform("all") if absent.any() else absent
+    return absent & _in_any_row(~absent, rows) if absent.any() else absent
 
 
 def _matching(cells: pd.Series, pattern: str) -> pd.Series:
@@ -136,24 +146,26 @@ def _effects(rows: pd.DataFrame, table: Table, reading: Reading) -> pd.Series:
     if typed[given["terms"].notna()].all():
         given["terms"] = given["consequence"]
     if given["terms"].isna().all():
-        effects = each_distinct(given["protein_change"], effect_of_change)
+        effects = each_category(given["protein_change"], effect_of_change, EFFECT)
         coding = effects.isna().all() or effects.isna().mean() <= MOST_UNNAMED or "position" not in rows
-        effects = effects.where(effects.notna(), each_distinct(given["location"], effect_of))
-        return effects.where(effects.notna(), "other") if coding else effects
-    effects = each_distinct(given["terms"], effect_of)
+        effects = effects.where(effects.notna(), each_category(given["location"], effect_of, EFFECT))
+        return effects.fillna("other") if coding else effects
+    effects = each_category(given["terms"], effect_of, EFFECT)
+    if not effects.hasnans:
+        return effects
     unknown = effects.isna() & given["terms"].notna()
     unknown &= ~each_distinct(given["terms"], lambda term: UNDECIDED.search(key(term)) is not None, bool)
     for column, read in (("consequence", effect_of), ("protein_change", effect_of_change), ("location", effect_of)):
-        lacking = effects.isna()
-        effects[lacking] = each_distinct(given[column][lacking], read)
+        lacking = effects.isna().to_numpy()
+        effects[lacking] = each_category(given[column][lacking], read, EFFECT).array
     if (unknown & effects.isna()).sum() > MOST_UNKNOWN * len(rows):
         advice = "Use MAF's classes, such as Missense_Mutation, or the Sequence Ontology's terms."
         wrong = (unknown & effects.isna()).set_axis(rows.index)
         table.refuse(wrong, f"{{}} is not a known effect. {advice}", given["terms"])
     elif unknown.any():
         reading.warnings.append(f"{table.name} has effects that are not known: {some(given['terms'][unknown])}.")
-    if {"ref", "alt"} <= set(rows) and (lacking := effects.isna()).any():
-        effects[lacking] = _by_length(rows.reset_index(drop=True)[lacking], given["terms"][lacking])
+    if {"ref", "alt"} <= set(rows) and (lacking := effects.isna().to_numpy()).any():
+        effects[lacking] = _by_length(rows.reset_index(drop=True)[lacking], given["terms"][lacking]).array
     # In a list of the mutations that change a protein, a few rows that the annotator passed over do so too.
     blank = effects.isna() & given["terms"].isna()
     if blank.mean() <= MOST_UNNAMED and effects.dropna().isin(PROTEIN_CHANGING).mean() >= CODING_ONLY:
@@ -166,5 +178,5 @@ def _by_length(rows: pd.DataFrame, terms: pd.Series) -> pd.Series:
     """An indel that is known to lie in a coding sequence keeps the frame or shifts it."""
     ref, alt = (each_distinct(rows[name], lambda bases: len(bases.strip("-")), float) for name in ("ref", "alt"))
     coding = each_distinct(terms, lambda term: key(term).startswith(("exonic", "codingsequence")), bool)
-    effects = pd.Series(np.where((alt - ref) % 3 == 0, "inframe", "frameshift"), rows.index, dtype=object)
+    effects = pd.Series(np.where((alt - ref) % 3 == 0, "inframe", "frameshift"), rows.index, dtype=EFFECT)
     return effects.where(coding & ((alt - ref).abs() > 0))

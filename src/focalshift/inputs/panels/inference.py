@@ -32,11 +32,12 @@ def is_panel(mutated: pd.Series) -> bool:
     is seen + f1 (f1 - 1) / 2 (f2 + 1), where f1 and f2 are the numbers of genes hit once and twice. A few quiet exomes
     also give a low one, so it counts only if the genes hit once are few.
     """
-    counts = mutated.astype(str).value_counts()
+    counts = mutated.value_counts(sort=False)
+    counts = counts[counts > 0]
     once, twice = counts.index[counts == 1], (counts == 2).sum()
     if counts.empty or len(counts) >= PANEL_GENES:
         return False
-    share = once.isin(reference.established().index).sum() / max(len(once), 1)
+    share = (reference.established().index.get_indexer(once) >= 0).sum() / max(len(once), 1)
     if share > (CANCER_GENES_OF_FEW if len(once) < MANY_GENES else CANCER_GENES_OF_MANY):
         return True
     estimate = len(counts) + len(once) * (len(once) - 1) / (2 * (twice + 1))
@@ -58,7 +59,7 @@ def on_hidden_panel(pairs: pd.DataFrame, coding_length: np.ndarray) -> np.ndarra
     mutated, burden = csr_array((np.ones(len(g)), (g, s)), (len(by_length), len(tumours))), np.bincount(s)
 
     def log_likelihood(member: np.ndarray, smoothing: float) -> np.ndarray:
-        others = np.maximum((mutated @ member)[g] - member[s], 0) + smoothing * by_length[g]
+        others = (mutated @ member + smoothing * by_length)[g] - member[s]
         return np.bincount(s, np.log(others)) - burden * np.log(burden @ member - burden * member + smoothing)
 
     # The first guess is the tumours whose genes are most often mutated for their length.

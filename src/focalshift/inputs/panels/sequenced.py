@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from focalshift.columns import places_in
 from focalshift.inputs.panels.inference import is_panel, is_surely_panel, on_hidden_panel
 from focalshift.inputs.panels.read import Panels
 from focalshift.inputs.panels.versions import gap, hints, versions
@@ -55,8 +56,8 @@ def sequenced_on(
     is known of them.
     """
     coding = mutations.effect != "noncoding"
-    called = mutations[["sample", "gene"]].assign(coding=coding)[coding | mutations.site.fillna("").ne("")]
-    called = called.assign(s=labels.index.get_indexer(called["sample"]), g=genes.index.get_indexer(called.gene))
+    called = mutations[["sample", "gene"]].assign(coding=coding)[coding | mutations.site.notna()]
+    called = called.assign(s=places_in(labels.index, called["sample"]), g=places_in(genes.index, called.gene))
     pairs = called[called.coding].drop_duplicates(["s", "g"])
     label = _uncontradicted(_stated(labels, panels), pairs, panels, reading)
     mutated = csr_array((np.ones(len(pairs), int), (pairs.s, pairs.g)), (len(labels), len(genes)))
@@ -79,7 +80,7 @@ def sequenced_on(
     for name, tumours in groups.items():
         found[tumours] = name
     _infer_genes(groups, mutated, genes.index, panels)
-    _admit_strays(called.assign(panel=found[called.s]), panels, reading)
+    _admit_strays(called.assign(panel=pd.Categorical(found)[called.s.to_numpy()]), panels, reading)
     return pd.Series(found, labels.index, dtype=str)
 
 
@@ -99,7 +100,7 @@ def _uncontradicted(label: pd.Series, pairs: pd.DataFrame, panels: Definitions, 
     label = label.copy()
     for name in sorted(panels.genes.keys() & set(label.dropna())):
         own = pairs[(label == name).to_numpy()[pairs.s]]
-        off = (~own.gene.isin(panels.genes[name])).groupby(own["sample"]).agg(["sum", "mean"])
+        off = (~own.gene.isin(panels.genes[name])).groupby(label.index[own.s]).agg(["sum", "mean"])
         wrong = off.index[(off["mean"] > 0.5) & (off["sum"] >= FEWEST_OFF_PANEL)]
         if 2 * len(wrong) > len(off):
             wrong = label.index[label == name]
@@ -145,13 +146,13 @@ def _infer_genes(groups: dict[str, np.ndarray], mutated: csr_array, genes: pd.In
         # Pooled with smaller panels, the genes of the largest would seem rarely mutated, and easily missed.
         for other in (counts[each] for each in largest if each != name and len(groups) > 2 and seen.any()):
             off[seen] |= gap(own[seen], other[seen]).off & (other[seen] > 0)
-        panels.genes[name] = set(genes[seen & ~off])
+        panels.genes[name] = set(genes[seen & ~off].tolist())
         panels.inferred.add(name)
 
 
 def _admit_strays(called: pd.DataFrame, panels: Definitions, reading: Reading) -> None:
     """A gene with a mutation was sequenced, whatever the panel's list says."""
-    for name, own in called[called.panel != ""].groupby("panel"):
+    for name, own in called[called.panel != ""].groupby("panel", observed=True):
         strays = own.gene[~own.gene.isin(panels.genes[name])]
         panels.genes[name] = panels.genes[name] | set(strays)
         if len(strays) and name not in panels.inferred:

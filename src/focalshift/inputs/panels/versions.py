@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import expit, logit
+from scipy.special import betaln, expit, logit
 
 # Kinds of cancer differ greatly in a few drivers, and panels a little in many genes. No gene gives more log odds.
 MOST_EVIDENCE_OF_A_GENE = 2.0
@@ -43,12 +43,10 @@ def gap(own: np.ndarray, others: np.ndarray) -> Gap:
     A gene is off the group's panel with probability q, and then has none of its mutations. Otherwise the group's share
     of the gene's mutations is beta-binomial. The likelihood is maximised on a grid, with q free and with q = 0.
     """
-    from scipy.stats import betabinom  # slow to import, and only panels need it
-
     (x, n), kind, genes = np.unique([own, own + others], axis=1, return_inverse=True, return_counts=True)
     share = expit(logit((own.sum() + 0.5) / (own.sum() + others.sum() + 1)) + SHIFTS)[:, None, None]
     size = CONCENTRATIONS[:, None]
-    on = np.maximum(betabinom.pmf(x, n, share * size, (1 - share) * size), 1e-300).reshape(-1, len(x))
+    on = np.maximum(_beta_binomial(x, n, share * size, (1 - share) * size), 1e-300).reshape(-1, len(x))
     q = OFF_SHARES[:, None, None]
     logs = np.log((1 - q) * on + q * (x == 0))
     fit = logs @ genes
@@ -56,6 +54,11 @@ def gap(own: np.ndarray, others: np.ndarray) -> Gap:
     ratios = logs[best_q, best] - logs[0, fit[0].argmax()]
     off = (x == 0) & (OFF_SHARES[best_q] > (1 - OFF_SHARES[best_q]) * on[best])
     return Gap(float(np.minimum(ratios, MOST_EVIDENCE_OF_A_GENE) @ genes), off[kind.ravel()])
+
+
+def _beta_binomial(x: np.ndarray, n: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """C(n, x) B(x + a, n - x + b) / B(a, b), without the slow import of scipy.stats."""
+    return np.exp(-np.log(n + 1) - betaln(n - x + 1, x + 1) + betaln(x + a, n - x + b) - betaln(a, b))
 
 
 def hints(names: pd.Series, columns: pd.DataFrame) -> pd.DataFrame:

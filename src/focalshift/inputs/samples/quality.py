@@ -44,7 +44,7 @@ def _cut_short(segments: pd.DataFrame) -> pd.Series:
 
 def _undetected(expression: pd.DataFrame) -> pd.Series:
     """An empty library leaves most genes at zero."""
-    detected = pd.Series([np.count_nonzero(row[~np.isnan(row)]) for row in expression.to_numpy().T], expression.columns)
+    detected = pd.Series([np.count_nonzero(np.abs(row) > 0) for row in expression.to_numpy().T], expression.columns)
     few = detected[
         (detected < FEWEST_EXPRESSED * detected.median()) & (detected > 0) & (len(expression) >= LEAST_GENES)
     ]

@@ -6,11 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from scipy.sparse import csr_array, triu
-from scipy.sparse.csgraph import connected_components
 
 from focalshift.cohort.cohort import THRESHOLD
 from focalshift.inputs.reading import some
+from focalshift.inputs.tables.cells import strings
+from focalshift.inputs.tables.distinct import (
+    row_keys,
+)
 
 # A variant in more tumours than a patient gives samples is a hotspot, a polymorphism or an artefact.
 MOST_SAMPLES = 30
@@ -63,24 +67,37 @@ def find_relatives(
         links += _links(variants, "mutations")
     if segments is not None:
         links += [link for link in _links(_breakpoints(segments), "breakpoints") if not _refuted(link, variants)]
+    if not links:
+        return []
     links += _named_alike(links, tumours)
     pairs = pd.DataFrame(links, columns=["a", "b", "by", "shared"])
     pairs = pairs[~pairs.a.isin(independent) & ~pairs.b.isin(independent)]
     ends, names = pd.factorize(pairs[["a", "b"]].to_numpy().ravel(), sort=True)
-    graph = csr_array((np.ones(len(pairs)), (ends[::2], ends[1::2])), (len(names), len(names)))
-    patient = connected_components(graph, directed=False)[1]
+    patient = _components(ends[::2], ends[1::2], len(names))
     best = pairs.assign(patient=patient[ends[::2]]).sort_values(["shared", "by"]).groupby("patient").last()
     return [Relatives(names[patient == at].tolist(), row.by, int(row.shared)) for at, row in best.iterrows()]
 
 
+def _components(first: np.ndarray, second: np.ndarray, size: int) -> np.ndarray:
+    """For each of `size` nodes, the lowest that these edges connect it with. SciPy's is slow to import."""
+    lowest = np.arange(size)
+    while (apart := lowest[first] != lowest[second]).any():
+        ends = lowest[first[apart]], lowest[second[apart]]
+        np.minimum.at(lowest, np.maximum(*ends), np.minimum(*ends))
+        while (lowest[lowest] != lowest).any():
+            lowest = lowest[lowest]
+    return lowest
+
+
 def in_every_tumour(mutations: pd.DataFrame, independent: pd.Index) -> str | None:
     """Why a cohort cannot be analysed, if most of it is one patient's. A batch's artefacts would look the same."""
-    rows = mutations.loc[mutations.position.notna() & ~mutations["sample"].isin(independent)]
-    tumours, carriers = rows["sample"].nunique(), rows.groupby(["gene", "position"], sort=False)["sample"]
-    common = rows[carriers.transform("size") > max(tumours / 2, 1)]
-    if common.empty:
+    placed = mutations.position.notna() & ~mutations["sample"].isin(independent)
+    rows = mutations.loc[placed, ["sample", "gene", "position"]]
+    tumours, (base, _) = rows["sample"].nunique(), pd.factorize(row_keys(rows.gene, rows.position))
+    common = np.bincount(base)[base] > max(tumours / 2, 1)
+    if not common.any():
         return None
-    sets = common.groupby(["gene", "position"])["sample"].agg(lambda names: tuple(sorted(names)))
+    sets = rows["sample"][common].astype(object).groupby(base[common]).agg(lambda names: tuple(sorted(names)))
     least = max(MOST_UNIVERSAL, LEAST_SHARE * len(rows) / tumours)
     if (universal := (sets.map(len) >= 0.9 * tumours).sum()) >= least:
         return (
@@ -119,29 +136,23 @@ def _named_alike(links: list[Link], tumours: pd.Index) -> list[Link]:
 
 def _variants(mutations: pd.DataFrame) -> pd.DataFrame:
     """A number for each variant: by its protein change where that joins files of two builds, or else by its base."""
-    rows = mutations[["sample", "gene", "position", "alt", "protein_change"]]
-    by_base = rows.groupby(["gene", "position", "alt"], dropna=False, sort=False).ngroup().to_numpy()
-    by_protein = rows.groupby(["gene", "protein_change"], dropna=False, sort=False).ngroup().to_numpy() + len(rows)
-    placed, named = (
-        rows.position.notna().to_numpy(),
-        rows.protein_change.astype("string").str.contains(r"\d", na=False).to_numpy(bool),
-    )
-    both = placed & named
-    same = csr_array((np.ones(both.sum()), (by_base[both], by_protein[both])), (2 * len(rows), 2 * len(rows)))
-    variant = connected_components(same, directed=False)[1][np.where(placed, by_base, by_protein)]
-    return pd.DataFrame({"sample": rows["sample"], "locus": rows.gene, "variant": variant})[placed | named]
+    placed, changes = mutations.position.notna().to_numpy(), strings(mutations.protein_change)
+    named = np.asarray(pc.match_substring_regex(changes, r"\d").fill_null(False))
+    by_base, bases = pd.factorize(row_keys(mutations.gene, mutations.position, mutations.alt))
+    by_protein, proteins = pd.factorize(row_keys(mutations.gene, pd.factorize(mutations.protein_change)[0]))
+    by_protein, both = by_protein + len(bases), placed & named & (np.bincount(by_protein) > 1)[by_protein]
+    same = _components(by_base[both], by_protein[both], len(bases) + len(proteins))
+    variant = same[np.where(placed, by_base, by_protein)]
+    return pd.DataFrame({"sample": mutations["sample"], "locus": mutations.gene, "variant": variant})[placed | named]
 
 
 def _breakpoints(segments: pd.DataFrame) -> pd.DataFrame:
     """Steps in copy number. A chromosome is one locus, as the two ends of an inherited variant are one event."""
-    before = segments[["sample", "chrom", "log2"]].shift()
-    step = (segments.log2 - before.log2).where(
-        (segments["sample"] == before["sample"]) & (segments.chrom == before.chrom)
-    )
-    long = segments.end - segments.start >= SHORTEST_SEGMENT
-    rows = segments.assign(up=step > 0)[(step.abs() > THRESHOLD) & long & long.shift(fill_value=False)]
-    variant = rows.groupby(["chrom", "start", "up"], observed=True).ngroup()
-    return pd.DataFrame({"sample": rows["sample"], "locus": rows.chrom, "variant": variant})
+    step, long = np.diff(segments.log2), (segments.end - segments.start >= SHORTEST_SEGMENT).to_numpy()
+    at = np.flatnonzero((np.abs(step) > THRESHOLD) & long[:-1] & long[1:])
+    before, rows = (segments[["sample", "chrom", "start"]].iloc[each].reset_index(drop=True) for each in (at, at + 1))
+    rows = rows.assign(locus=rows.chrom, variant=row_keys(rows.chrom, rows.start, step[at] > 0))
+    return rows[(rows["sample"] == before["sample"]) & (rows.chrom == before.chrom)]
 
 
 def _refuted(link: Link, variants: pd.DataFrame | None) -> bool:

@@ -10,7 +10,11 @@ from focalshift.errors import FocalshiftError
 from focalshift.inputs.genes.chromosomes import build_named, chromosomes
 from focalshift.inputs.reading import OtherTable, Reading, some
 from focalshift.inputs.segments.vcf import as_segment_table
-from focalshift.inputs.tables.cells import counts, each_text, is_number, key
+from focalshift.inputs.tables.cells import counts, is_number, key
+from focalshift.inputs.tables.distinct import (
+    distinct,
+    each_text,
+)
 from focalshift.inputs.tables.files import File
 from focalshift.inputs.tables.folders import ANONYMOUS
 from focalshift.inputs.tables.table import CHROM, END, PATIENT, SAMPLE, START, Table, all_names
@@ -27,12 +31,17 @@ class Format(NamedTuple):
 
 
 class Segments(NamedTuple):
-    """One file's rows. Files of one `layout` were written by the same step; a lower `rank` is the better source."""
+    """One file's rows. Files of one `layout` were written by the same step; a lower `rank` is the better source.
+
+    `told` says how far the `scale` is known: by the program, by the column's name, or not at all.
+    """
 
     rows: pd.DataFrame
     format: str
     layout: tuple[str, ...]
     rank: int
+    scale: str
+    told: str
 
 
 LOG_RATIO = (
@@ -97,10 +106,9 @@ PAIR = re.compile(r"(?<=.)_vs_.+\.tumou?r$")
 
 
 def read_segment_table(table: Table, file: File, reading: Reading) -> Segments:
-    """Rows with sample, chrom, start, end, value and scale, and whichever other COLUMNS the file has.
+    """Rows with sample, chrom, start, end and value, and whichever other COLUMNS the file has.
 
-    The index is the line. `part` numbers the files that were joined into this one, and `told` says how far the
-    scale is known: by the program, by the column's name, or not at all.
+    The index is the line. `part` numbers the files that were joined into this one.
     """
     table, name, preamble = _with_header(table), None, table.layout.preamble
     if table.has("CHROM", "POS", "INFO"):
@@ -125,12 +133,13 @@ def read_segment_table(table: Table, file: File, reading: Reading) -> Segments:
     rows["end"] = np.maximum(rows["end"].to_numpy(), start)
     if "build" not in rows:
         header = [line for line in preamble if line.startswith(("@SQ", "##reference"))][:1]
-        rows["build"] = build_named(header) or build_named(file.name.rpartition("/")[2])
+        if build := build_named(header) or build_named(file.name.rpartition("/")[2]):
+            rows["build"] = build
     column = table.keys[table.find(form.first) or 0]
     named = form.scale != "log2" or ("log" in column and table.headed)
-    rows = rows.assign(scale=form.scale, told="name" * named if name.startswith("SEG") else "program")
+    told = "name" * named if name.startswith("SEG") else "program"
     rank = FORMATS.index(form) + len(FORMATS) * name.endswith("VCF")
-    return Segments(rows, name, (name, *sorted(table.keys)), rank)
+    return Segments(rows, name, (name, *sorted(table.keys)), rank, form.scale, told)
 
 
 def _with_header(table: Table) -> Table:
@@ -170,7 +179,7 @@ def _name_samples(rows: pd.DataFrame, table: Table, file: File) -> None:
     if unnamed:
         groups = re.findall(r'^"?@RG.*?SM:([^\t\n,;"]+)', "\n".join(table.layout.preamble), re.M)
         rows["sample"] = groups[0].strip() if groups else file.sample
-    elif any("_vs_" in str(name) for name in rows["sample"].unique().tolist()):
+    elif any("_vs_" in str(name) for name in distinct(rows["sample"])):
         rows["sample"] = each_text(rows["sample"], lambda name: PAIR.sub("", name))
     if len(table.headers) > 1:
         anyones = rows[unnamed | rows["sample"].map(key).isin(ANONYMOUS)].drop_duplicates(

@@ -6,6 +6,10 @@ import pandas as pd
 from focalshift.errors import FocalshiftError
 from focalshift.inputs.genes.chromosomes import genome_order
 from focalshift.inputs.reading import Reading, few, some
+from focalshift.inputs.tables.distinct import (
+    row_keys,
+    row_order,
+)
 
 # A sample that covers this much of its genome twice is two profiles under one name.
 POOLED_SHARE = 0.25
@@ -16,18 +20,21 @@ JOINED_SHARE, JOINED_BASES = 0.02, 1_000_000
 
 def without_overlaps(segments: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """In order. Shared bases go to the segment that starts later, so one inside another splits it."""
-    unique = segments.drop_duplicates(["sample", "chrom", "start", "end", "value"])
-    reading.repair("repeated segments dropped", len(segments) - len(unique))
-    samples = pd.factorize(unique["sample"], sort=True)[0]
-    track = samples * 32 + genome_order(unique["chrom"]).to_numpy(dtype=np.int64)
-    order = np.lexsort((unique["value"], -unique["end"], unique["start"], track))
-    rows, track = unique.iloc[order].reset_index(drop=True), track[order]
+    track = row_keys(segments["sample"], genome_order(segments["chrom"]))
+    order = row_order(track, segments["start"])
+    rows, track = _taken(segments, order), track[order]
+    if ((np.diff(track) == 0) & (np.diff(rows["start"]) == 0)).any():
+        keys = row_keys(track, rows["start"], -rows["end"], rows["value"].fillna(np.inf))
+        order = np.unique(keys, return_index=True)[1]
+        rows, track = _taken(rows, order), track[order]
+    reading.repair("repeated segments dropped", len(segments) - len(rows))
     start, end = rows["start"].to_numpy(), rows["end"].to_numpy()
     overlaps = np.flatnonzero((track[1:] == track[:-1]) & (start[1:] <= end[:-1]))
     if not len(overlaps):
         return rows
     reading.repair("overlapping segments trimmed", len(overlaps))
-    rows["value"] = rows["value"].mask(rows["sample"].isin(_pooled(rows, track, reading)))
+    if len(pooled := _pooled(rows, track, reading)):
+        rows["value"] = rows["value"].mask(rows["sample"].isin(pooled))
     nested = np.isin(track, track[overlaps[end[overlaps + 1] < end[overlaps]]])
     pieces = [(np.flatnonzero(~nested), start[~nested], _trimmed(start, end, overlaps)[~nested])]
     for members in pd.Series(track[nested]).groupby(track[nested]).indices.values():
@@ -35,9 +42,14 @@ def without_overlaps(segments: pd.DataFrame, reading: Reading) -> pd.DataFrame:
         owner, low, high = _painted(start[at], end[at])
         pieces.append((at[owner], low, high))
     owner, low, high = map(np.concatenate, zip(*pieces, strict=True))
-    order = np.lexsort((low, track[owner]))
+    order = row_order(track[owner], low)
     order = order[high[order] >= low[order]]
-    return rows.iloc[owner[order]].assign(start=low[order], end=high[order]).reset_index(drop=True)
+    return _taken(rows, owner[order]).assign(start=low[order], end=high[order])
+
+
+def _taken(rows: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
+    """Most files are in order already, and then nothing is copied."""
+    return (rows if np.array_equal(order, np.arange(len(rows))) else rows.iloc[order]).reset_index(drop=True)
 
 
 def _trimmed(start: np.ndarray, end: np.ndarray, overlaps: np.ndarray) -> np.ndarray:

@@ -11,11 +11,11 @@ from focalshift.inputs.reading import Reading
 from focalshift.inputs.segments.fits import PLOIDY, PURITY, fits_by_tumour, read_fit
 from focalshift.inputs.segments.formats import KNOWN, Segments, read_segment_table
 from focalshift.inputs.segments.overlaps import without_overlaps
-from focalshift.inputs.segments.scales import covered, inferred_ploidy, with_scales
+from focalshift.inputs.segments.scales import SCALE, covered, inferred_ploidy, with_scales
 from focalshift.inputs.segments.views import one_view_a_tumour
 from focalshift.inputs.tables.files import File, read_each, under_true_names
 
-OPTIONAL = ("markers", "purity", "ploidy", "called_ploidy", "diploid")
+OPTIONAL = ("markers", "purity", "ploidy", "called_ploidy", "diploid", "build")
 # GISTIC2 also draws its line at 2,500 segments.
 NOISY_ALWAYS, NOISY_AMONG_QUIET = 2500, 1000
 
@@ -43,7 +43,7 @@ def read_segments(files: list[File], reading: Reading) -> tuple[pd.DataFrame, li
         rows[name] = rows[name].fillna(rows["sample"].map(fits[name]))
     rows["ploidy"] = rows["ploidy"].fillna(rows.pop("called_ploidy"))
     rows = with_scales(rows, reading).drop(columns=["file", "line", "layout", "told"])
-    return rows, sorted({name for _, names in listed for name in names})
+    return _on_chromosomes(rows, reading), sorted({name for _, names in listed for name in names})
 
 
 def _joined(parts: list[tuple[File, Segments]], reading: Reading) -> pd.DataFrame:
@@ -56,7 +56,9 @@ def _joined(parts: list[tuple[File, Segments]], reading: Reading) -> pd.DataFram
     rows = pd.concat([part.rows for _, part in parts]).rename_axis("line").reset_index()
     layouts = {layout: at for at, layout in enumerate({part.layout: None for _, part in parts})}
     rows = rows.assign(
-        file=np.repeat(np.array([file.name for file, _ in parts], dtype=object), sizes),
+        file=pd.Categorical([file.name for file, _ in parts]).repeat(sizes),
+        scale=pd.Categorical([part.scale for _, part in parts], dtype=SCALE).repeat(sizes),
+        told=pd.Categorical([part.told for _, part in parts]).repeat(sizes),
         layout=np.repeat([layouts[part.layout] for _, part in parts], sizes),
         part=rows["part"] * len(parts) + np.repeat(np.arange(len(parts)), sizes),
         **{name: np.nan for name in OPTIONAL if name not in rows},
@@ -64,7 +66,7 @@ def _joined(parts: list[tuple[File, Segments]], reading: Reading) -> pd.DataFram
     return rows.astype({"start": np.int64, "end": np.int64})
 
 
-def on_chromosomes(rows: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+def _on_chromosomes(rows: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """The rows on autosomes and X."""
     chrom = chromosomes(rows["chrom"])
     if chrom.isna().all():
@@ -74,7 +76,8 @@ def on_chromosomes(rows: pd.DataFrame, reading: Reading) -> pd.DataFrame:
         )
     reading.repair("segments on other contigs skipped", chrom.isna().sum())
     reading.repair("segments on Y skipped", (chrom == "Y").sum())
-    return rows.assign(chrom=chrom).take(np.flatnonzero(chrom.notna() & (chrom != "Y")))
+    kept = chrom.notna() & (chrom != "Y")
+    return rows.assign(chrom=chrom) if kept.all() else rows.assign(chrom=chrom)[kept]
 
 
 def stated_facts(rows: pd.DataFrame) -> pd.DataFrame:

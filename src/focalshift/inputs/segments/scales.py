@@ -10,6 +10,9 @@ import pandas as pd
 from focalshift.cohort.copy_number.baseline import HIGHEST_LOG2, LEAST_BASES, MOST_COPIES, median_level
 from focalshift.errors import FocalshiftError
 from focalshift.inputs.reading import Reading, few, some
+from focalshift.inputs.tables.distinct import (
+    categories,
+)
 
 # Fewer segments than this show nothing of their scale.
 LEAST_SEGMENTS = 20
@@ -25,21 +28,23 @@ DIPLOID = 0.15
 CODES_FOR_MISSING = (-99, -999, -9999)
 # What fewer of the tumours show is chance.
 LEAST_SHOWN, FEWEST_SHOWN = 0.2, 3
+SCALE = categories(["log2", "copies", "ratio"])
 NEUTRAL = {"copies": 2, "ratio": 1}
 
 
 def with_scales(rows: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """Believe each tumour's values over their column's name. Needs the columns `file`, `line` and `layout`."""
-    coded = rows["value"].isin(CODES_FOR_MISSING)
+    coded = np.isin(rows["value"], CODES_FOR_MISSING)
     reading.repair("values such as -999 read as missing", coded.sum())
     rows = rows.assign(value=rows["value"].mask(coded))
-    scale = rows["scale"].to_numpy(dtype=object, copy=True)
-    open_rows = rows[(rows["told"] != "program") & rows["value"].notna()]
-    for _, group in open_rows.groupby("layout"):
+    scale, untold = rows["scale"].copy(), (rows["told"] != "program") & rows["value"].notna()
+    for layout in rows["layout"][untold].unique():
+        among = untold & (rows["layout"] == layout)
+        group = rows if among.all() else rows[among]
         found = _scales(group)
         for other in sorted(set(found) - {group["scale"].iloc[0]}):
             reading.repair(f"tumours whose values are {other}, whatever the column's name", (found == other).sum())
-        scale[group.index] = found.to_numpy()[found.index.get_indexer(group["sample"])]
+            scale[among & rows["sample"].isin(found.index[found == other])] = other
     rows = rows.assign(scale=scale)
     high = (scale == "log2") & (rows["value"] > HIGHEST_LOG2)
     if high.any():
@@ -76,6 +81,8 @@ def _scales(rows: pd.DataFrame) -> pd.Series:
     at_one = whole & (typical > 0.7) & (typical <= 1.4)
     found[at_one & (negative == 0)] = "log2" if (negative[at_one] > 0).mean() > 0.5 else "ratio"
     found[whole & (typical > 1.4)] = "copies"
+    if found.eq("log2").all():
+        return found
     unsigned = rows[tumour.isin(found.index[found.isna() | ((found == "ratio") & (typical == 1))])]
     found.update(_own_shapes(unsigned))
     if found.notna().all():
@@ -84,9 +91,9 @@ def _scales(rows: pd.DataFrame) -> pd.Series:
     # A log of 1 is four copies, at which gains may crowd too. So a crowd counts only where nothing is negative.
     shown = set(filter(None, [*found.dropna(), _by_shape(unsigned["value"].to_numpy(), crowds=not negative.any())]))
     if len(shown) > 1:  # a file that holds one scale vouches for its other tumours
-        in_file = tumour.map(found).groupby(rows["file"])
+        in_file = tumour.map(found).groupby(rows["file"].astype(object))
         vouched = in_file.first().where(in_file.nunique() == 1)
-        found = found.fillna(rest["file"].map(vouched).groupby(rest["sample"]).first())
+        found = found.fillna(rest["file"].astype(object).map(vouched).groupby(rest["sample"]).first())
         if found.notna().all():
             return found
     elif shown - {"log2"}:

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,20 +35,6 @@ def key(name: object) -> str:
 
 def is_number(cell: str) -> bool:
     return _NUMBER_LIKE.fullmatch(cell) is not None
-
-
-def each_distinct(values: pd.Series, convert: Callable[[Any], Any], dtype: Any = object) -> pd.Series:
-    """Convert each distinct value once. What is missing stays missing."""
-    codes, distinct = pd.factorize(values)
-    converted = np.array([*map(convert, distinct.tolist()), None], dtype=dtype)
-    return pd.Series(converted[codes], index=values.index, dtype=dtype)
-
-
-def each_text(values: pd.Series, convert: Callable[[str], str | None]) -> pd.Series:
-    """As `each_distinct`, into pandas' own type for text, which takes far less memory."""
-    codes, distinct = pd.factorize(values)
-    converted = pa.array([*map(convert, distinct.tolist()), None], pa.large_string()).to_pandas()
-    return converted.take(codes).set_axis(values.index)
 
 
 def strings(column: pd.Series) -> pa.Array:

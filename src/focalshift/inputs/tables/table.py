@@ -6,6 +6,7 @@ empty rows, repeated headers and a last row of totals are passed over.
 
 import os
 import re
+import threading
 import warnings
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -44,6 +45,8 @@ QUOTED_BREAK = re.compile(rb'"(?<![^\t\n]")[^"\t\n]*\n[^"\t]*"')
 # A block that fits the processor's cache is parsed twice as fast, but every column has a cost in every block.
 BLOCK, COLUMNS_IN_A_BLOCK = 1 << 20, 128
 MOST_FAULTS = 100_000
+# The filters of warnings belong to the whole process, so one thread at a time may change them.
+_FILTERS = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -242,7 +245,11 @@ def open_table(source: Source, known: Iterable[str] = (), *, name: str | None = 
     suffix, names = path.suffix.lower(), set(map(key, known))
     if suffix not in (*PARQUET, *WORKBOOKS):
         return _from_text(path, name, names)
-    with opening(path, name, (Exception,)), warnings.catch_warnings(action="ignore"):  # openpyxl's, about styles
+    with (
+        opening(path, name, (Exception,)),
+        _FILTERS,
+        warnings.catch_warnings(action="ignore"),
+    ):  # openpyxl's, about styles
         if suffix in PARQUET:
             return _from_frame(pd.read_parquet(path), name)
         with zipfile.ZipFile(path) as book:
