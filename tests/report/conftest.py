@@ -84,7 +84,7 @@ class Reader:
     """Playwright's page, with what a reader of the report does."""
 
     def __init__(self, page):
-        self.page = page
+        self.page, self.file, self.troubles = page, "", []
 
     def __getattr__(self, name):
         return getattr(self.page, name)
@@ -126,28 +126,36 @@ def written(monkeypatch, tmp_path):
     return page_of
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for a module, since a new one takes longer than most tests. `troubles` gathers what must not happen."""
+    tab = Reader(browser.new_page())
+    tab.on("console", lambda message: tab.troubles.append(message.text))
+    tab.on("pageerror", lambda error: tab.troubles.append(error.stack))
+    tab.on("dialog", lambda dialog: (tab.troubles.append(dialog.message), dialog.dismiss()))
+    tab.on("request", lambda sent: sent.url.startswith(("data:", "blob:", tab.file)) or tab.troubles.append(sent.url))
+    return tab
+
+
 @pytest.fixture
 def page(visit, folder):
     return visit(folder)
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens a folder's report. The test fails on any console message, error, dialog or request."""
-    page, troubles, opened = browser.new_page(viewport={"width": 1280, "height": 900}), [], []
-    page.on("console", lambda message: troubles.append(message.text))
-    page.on("pageerror", lambda error: troubles.append(error.stack))
-    page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-    page.on(
-        "request", lambda request: request.url.startswith(("data:", "blob:", *opened)) or troubles.append(request.url)
-    )
+def visit(tab):
+    """Opens a folder's report at its summary. The test fails on any console message, error, dialog or request."""
 
     def open_report(folder):
-        opened.append((folder / "report.html").as_uri())
-        page.goto(opened[-1])
-        page.wait_for_selector("body[data-ready]")
-        return Reader(page)
+        tab.file = (folder / "report.html").as_uri()
+        tab.set_viewport_size({"width": 1280, "height": 900})
+        if tab.url.startswith(tab.file):
+            tab.go("summary")
+        else:
+            tab.goto(tab.file)
+            tab.wait_for_selector("body[data-ready]")
+        return tab
 
+    tab.troubles.clear()
     yield open_report
-    page.close()
-    assert not troubles
+    assert not tab.troubles

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 import focalshift
+from focalshift.plot import findings
 from focalshift.report import summary
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -65,6 +66,23 @@ def test_a_pasted_list_matches_whole_names_and_says_what_it_missed(page, results
     expect(page.cells("gene")).to_have_count(2)
 
 
+def test_a_whole_name_comes_first_and_a_list_may_be_quoted(page, results):
+    genes = results.drivers.gene
+    late = next(gene for gene in genes[::-1] if genes.str.contains(gene, regex=False).sum() > 2)
+    page.go("genes")
+    page.fill(SEARCH, late)
+    expect(page.cells("gene").first).to_have_text(late)
+    assert page.cells("gene").count() > 2
+    page.fill(SEARCH, '"TP53", "c-myc", \'CDKN-2A\'')
+    expect(page.cells("gene")).to_have_text(list(genes[genes.isin(["TP53", "MYC", "CDKN2A"])]))
+
+
+def test_only_a_called_gene_has_a_standing(page, results):
+    called = results.drivers[results.drivers.q_value < 0.05]
+    page.go("genes?genes.standing=new")
+    assert set(page.table("genes").Gene) == set(called.gene[~called.known & (called.q_value_blind < 0.05)])
+
+
 def test_old_symbols_and_longer_barcodes_are_found(page):
     for typed, heading in ("MLL2", "KMT2D"), ("sim00040-01A-11D", "SIM00040"), ("NRF2", "NRF2 may mean"):
         page.fill("#find", typed)
@@ -73,6 +91,7 @@ def test_old_symbols_and_longer_barcodes_are_found(page):
     page.go("patients")
     page.fill(SEARCH, "SIM00040-01A")
     expect(page.cells("sample")).to_have_text(["SIM00040"])
+    expect(page.locator(".remarks")).to_have_text("SIM00040-01A has the same patient as SIM00040.")
 
 
 def test_the_address_keeps_the_search_the_order_and_the_place(page, results):
@@ -99,7 +118,8 @@ def test_the_address_keeps_the_search_the_order_and_the_place(page, results):
 
 def test_a_broken_address_is_no_blank_page(page):
     expect(page.go("gene/%E0%A4%A")).to_contain_text("No gene or patient is named")
-    expect(page.go("regions")).to_contain_text("This report has no such page")
+    for view in "regions", "gene/":
+        expect(page.go(view)).to_contain_text("This report has no such page")
     page.go("genes?genes.page=9999&genes.sort=nothing&genes.role=__proto__")
     expect(page.cells("gene").first).to_be_visible()
 
@@ -186,6 +206,7 @@ def test_cautions_are_whole_on_a_tablet_and_terms_are_explained(visit, written, 
         )
         assert max(rights) <= 768 - 20
         assert page.evaluate("document.documentElement.scrollWidth") <= 768
+    expect(page.locator(".sideways")).to_be_visible()
     for view in ("summary",), ("function",), ("gene", "NFE2L2"):
         assert {"m_sep", "Shift"} <= set(page.go(*view).locator(".terms b").all_inner_texts())
 
@@ -194,14 +215,24 @@ def test_broad_changes_and_those_against_a_role_are_marked(visit, written, resul
     rows = results.alterations.copy()
     own = (rows.gene == "CDKN2A") & (rows.kind == "deletion")
     rows.loc[own, ["kind", "extent", "call"]] = "amplification", "broad", "passenger"
-    page = visit(written(changed(results, alterations=rows)))
+    drivers = results.drivers.assign(n_amplified=lambda genes: genes.n_amplified + own.sum() * (genes.gene == "CDKN2A"))
+    page = visit(written(changed(results, alterations=rows, drivers=drivers)))
     cell = page.locator("#leading tr", has_text="CDKN2A").locator("[data-kind=amplification]")
     expect(cell).to_contain_text("‡")
     expect(cell).to_contain_text("broad")
+    page.go("genes?genes.search=CDKN2A,")
+    broad = rows.query("gene == 'CDKN2A' and kind == 'amplification' and extent == 'broad'")
+    expect(page.cells("n_amplified")).to_contain_text(f"‡{len(broad)} broad")
     page.go("gene", "CDKN2A")
     amplified = [text for text in page.table("tumours").Alteration if "broad amplification" in text]
     assert len(amplified) >= own.sum()
     assert all("against its role" in text for text in amplified)
+
+
+def test_the_genes_that_move_are_those_that_carry_the_call(results):
+    lines = {"basis": ["transcript", "targets,transcript", "targets", ""], "call": ["loss", "loss", "gain", "none"]}
+    shift = results.shift.head(4).assign(**lines, gene="A", leading_targets="B+", footprint_genes=["", *["C-"] * 3])
+    assert list(findings.events(changed(results, shift=shift)).moved) == ["A-", "A-,B+", "B+", "C-"]
 
 
 def test_every_association_has_its_table(page, results):

@@ -175,16 +175,19 @@ def domains_of(genes: Any) -> pd.DataFrame:
 
 def events(results: Results) -> pd.DataFrame:
     """shift.tsv with a `verdict` from VERDICTS, whether the call is `contrary` to the gene's role, and the genes that
-    `moved`: its leading targets where they carry the call, and else those of its footprint.
+    `moved`: the gene itself and its leading targets where they carry the call, and else those of its footprint.
     """
     shift = results.shift
     undirected = shift.get("acts", False) & ~shift.call.isin(OPPOSITE.values())
     roles = results.drivers.set_index("gene").role if "drivers" in results.tables else {}
     contrary = [call == OPPOSITE.get(roles.get(gene, "")) for gene, call in zip(shift.gene, shift.call, strict=True)]
-    moved = shift.leading_targets
-    if "basis" in shift:
-        moved = moved.where(shift.basis.str.contains("targets") | (shift.footprint_genes == ""), shift.footprint_genes)
+    moved = [_moved(event) for event in shift.itertuples()] if "basis" in shift else shift.leading_targets
     return shift.assign(verdict=shift.call.mask(undirected, "acts"), contrary=np.array(contrary, bool), moved=moved)
+
+
+def _moved(event: Any) -> str:
+    own = f"{event.gene}{'+' if event.call == 'gain' else '-'}" if "transcript" in event.basis else ""
+    return ",".join(filter(None, [own, event.leading_targets if "targets" in event.basis else event.footprint_genes]))
 
 
 def lookalikes(results: Results) -> pd.DataFrame:

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.text import Text
@@ -25,7 +24,7 @@ ABOVE = {"top": 0.728, "center_baseline": 0.364, "center": 0.259, "baseline": 0,
 class Label(Text):
     """Text that is quick to draw. Matplotlib measures each text for each file, which is a third of a figure's cost."""
 
-    def draw(self, renderer: RendererBase) -> None:
+    def draw(self, renderer: Any) -> None:
         text, font, align = self.get_text(), self.get_fontproperties(), self.get_horizontalalignment()
         styled_by_user = self.get_bbox_patch() or self.get_path_effects() or self.get_clip_on() or self.get_usetex()
         if "\n" in text or styled_by_user or self.get_parse_math():

@@ -55,7 +55,8 @@ class Sheet:
         return self.panel(left, top, self.width - left - right, self.height - top - bottom, **properties)
 
     def write(self, left: float, top: float, text: str, **look: Any) -> Text:
-        return write(self._host, *self._fractions(left, top), text, transform=self._corners, **{"va": "top"} | look)
+        x, y = self._fractions(left, top)
+        return write(self._host, x, y, text, transform=self._corners, **{"va": "top"} | look)
 
     def key(self, left: float, top: float, entries: Key, columns: int = 0) -> None:
         """A legend of colours, or of patches' properties; in as few rows as fit, unless `columns` says otherwise."""

@@ -38,10 +38,14 @@ def signed(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    """Only none is 0%, and only all is 100%. A share of no tumours is a dash."""
+    """Only none is 0%, and only all is 100%. A share of no tumours is a dash. Halves go up, as in the page's scripts.
+
+    >>> [percent(altered / 40) for altered in (0, 5, 7)]
+    ['0%', '13%', '18%']
+    """
     if math.isnan(share):
         return "\N{EN DASH}"
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{int(100 * share + 0.5)}%"
 
 
 def count(number: float, noun: str) -> str:

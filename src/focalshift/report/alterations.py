@@ -27,10 +27,14 @@ def alteration_tables(results: Results, order: pd.Index) -> dict[str, pd.DataFra
     if len(firsts) > MOST_RUNS:
         firsts, lasts = _runs(rows, _whole_genes(np.flatnonzero(copied), rank, MOST_RUNS), place)
     runs = _taken(rows, firsts).filter([*SHARED, "log2", "depth", "extent", "peak"])
+    broad = {
+        f"broad_{kind}": np.bincount(place[(rows.kind == kind) & (rows.extent == "broad")], minlength=len(genes))
+        for kind in (AMPLIFICATION, DELETION)
+    }
     return {
         "variants": variants,
         "runs": runs.assign(first=place[firsts], last=place[lasts]),
-        "genes": results.cohort_genes.join(count_tumours(rows, genes), on="gene"),
+        "genes": results.cohort_genes.join(count_tumours(rows, genes), on="gene").assign(**broad),
         "panels": results.coverage.panels[["panel", "gene"]],
         "domains": findings.domains_of(variants.gene),
     }

@@ -7,8 +7,9 @@ import multiprocessing
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from typing import Any
 
 # Beyond this, each further process spends more on loading fonts than it saves.
@@ -16,6 +17,19 @@ MOST_PROCESSES = 4
 _inherited: list[Callable[[], dict[int, Any]]] = []
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Figures make many objects and little garbage, and collecting in a fork would copy every page that it shares."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@_without_collection()
 def run_all(tasks: Sequence[Callable[[], Any]], cores: int) -> list[Any]:
     """Each task's value, in order. This process and its forks each take the next, so put the longest first."""
     alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
@@ -47,5 +61,4 @@ def run_all(tasks: Sequence[Callable[[], Any]], cores: int) -> list[Any]:
 
 
 def _work_in_fork() -> dict[int, Any]:
-    gc.disable()  # The process is short-lived, and collecting would copy every page that it shares.
     return _inherited[-1]()

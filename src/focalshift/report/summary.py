@@ -169,7 +169,7 @@ def _patients(results: Results) -> dict[str, Any]:
 def _shift(results: Results) -> dict[str, Any]:
     events = findings.events(results)
     verdicts = events.verdict.value_counts().reindex(list(findings.VERDICTS), fill_value=0)
-    called, tested = events[events.verdict.isin(["gain", "loss"])], len(events) - verdicts.untestable
+    called, tested = events[events.verdict.isin(["gain", "loss"])], (events.call != "untestable").sum()
     if not tested:
         headline = "No alteration could be tested for gain or loss of function"
     elif called.empty:

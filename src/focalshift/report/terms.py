@@ -10,6 +10,7 @@ TERMS = {
     f"less (deep), or a focal change that stands {LEAST_HEIGHT['gain']:g} above or {LEAST_HEIGHT['loss']:g} below its "
     "surroundings (shallow).",
     "Focal": "changes span under 10 Mb. A broad one takes in hundreds of genes, and singles out none.",
+    "‡": "is a change against the gene's role, and so likely a passenger.",
     "Shift": "is how much more active a gene looks from its targets' expression than its regulators predict.",
     "m_sep": "is the t statistic of the shift, altered tumours against controls: above 0 for a gain of function, "
     "below for a loss.",

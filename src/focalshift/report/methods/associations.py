@@ -21,7 +21,8 @@ def tests(results: Results) -> Iterator[str]:
             f"Mutual exclusivity and co-occurrence of {len(tables['pairs']):,} pairs were tested by the exact "
             f"conditional test (two-sided mid-p) within strata of alteration burden{within} and panel. Pairs that one "
             "copy-number lesion or fusion could alter were tested on their mutations alone. False discovery rates "
-            "were controlled by the Benjamini-Hochberg procedure, weighted by each pair's expected overlap."
+            "were controlled by the procedure of Benjamini and Hochberg (1995), weighted by each pair's expected "
+            "overlap."
         )
     if "groups" in tables:
         yield (

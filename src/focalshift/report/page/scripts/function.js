@@ -112,7 +112,7 @@ function lookalikeTable(event) {
   ];
   return rows.length > 0 && [
     subheading("Unaltered tumours that look alike"),
-    lede(`${count(rows.length, "control")} look like the altered tumours, where chance would give ${rough(event.expected_lookalikes)}. The most alike come first.`),
+    lede(`${count(rows.length, "control")} ${rows.length === 1 ? "looks" : "look"} like the altered tumours, where chance would give ${rough(event.expected_lookalikes)}. The most alike come first.`),
     dataTable(`lookalikes-${event.event}`, rows, columns, { search: [["sample", "explained_by", "partner_alterations"], "Search patients or alterations"], pageSize: 10 }),
     terms("Likeness"),
   ];
@@ -122,7 +122,7 @@ function footprintTable(event) {
   const rows = rowsOf("footprints", "event", event.event);
   const columns = [geneColumn("moved"), numberColumn("difference", "Altered less controls, in standard deviations", signed), numberColumn("q_value", "q", chance)];
   return rows.length > 0 && [
-    subheading(`Its footprint: the ${count(rows.length, "gene")} that differ most`),
+    subheading(rows.length === 1 ? "Its footprint: the gene that differs most" : `Its footprint: the ${rows.length} genes that differ most`),
     dataTable(`footprint-${event.event}`, rows, columns, { search: [["moved"], "Search genes"], pageSize: 5 }),
   ];
 }

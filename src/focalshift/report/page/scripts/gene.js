@@ -20,7 +20,7 @@ function geneView(gene) {
   const role = ranked && dot(ranked.role, ranked.significant || ranked.role === "unclear" ? ranked.role : `${ranked.role}, if it is a driver`);
   return [
     title(html("i", {}, gene), role, locus && html("span", { class: "note" }, `${locus.cytoband && `${locus.cytoband} · `}${position(locus)}`)),
-    data.tables.drivers && html("p", { class: "verdict" }, ranked ? [geneVerdict(ranked), standing(ranked), warnings(ranked)] : unranked(gene, locus)),
+    data.tables.drivers && html("p", { class: "verdict" }, ranked ? [geneVerdict(ranked), standing(ranked, locus), warnings(ranked)] : unranked(gene, locus)),
     !data.tables.drivers && data.calls && locus && html("p", { class: "verdict" }, annotatedVerdict(locus, altered)),
     ranked && [rankFacts(ranked), data.paper.drivers ? paperScores(ranked) : roleAndEvidence(ranked)],
     locus && data.tables.variants && [
@@ -37,7 +37,7 @@ function geneView(gene) {
 
 function unranked(gene, locus) {
   if (!locus) return `${gene} is not ranked, since it is not a gene of the annotation.`;
-  if (data.paper.drivers) return `${gene} is not ranked: it scores 0 in the paper's model, which leaves out X and Y.`;
+  if (data.paper.drivers) return `${gene} is not ranked: ${["X", "Y"].includes(locus.chrom) ? "the paper's model leaves out X and Y" : "it scores 0 in the paper's model"}.`;
   const seen = Object.keys(ASSAYS).some((assay) => assayedFor(assay, gene));
   const why = seen ? "it has no mutation or fusion here, and lies in no peak" : "it was not assayed in any tumour, so this cohort says nothing of it";
   return `${gene} is not ranked: ${why}. ${locus.known ? "It is an established cancer gene." : ""}`;
@@ -62,11 +62,10 @@ function geneVerdict(row) {
   return `${start}: ${row.evidence ? `its evidence falls short among so many genes (${row.evidence})` : "its alterations are too close to what chance gives"}. `;
 }
 
-function standing(row) {
-  if (!row.novelty) return "";
-  const start = `It is ${row.known ? "" : "not "}an established cancer gene`;
+function standing(row, locus) {
+  const start = `It is ${locus.known ? "" : "not "}an established cancer gene`;
   if (row.novelty === "informed") return `${start}. The call rests on what is known of other cohorts: this one alone would not make it (${stated("q", row.q_value_blind)}). `;
-  if (!row.significant) return `${start}. `;
+  if (!row.significant || !row.novelty) return `${start}. `;
   return `${start}${row.known ? (data.blind ? "" : ", and the cohort alone calls it too") : ", so this finding is new"}. `;
 }
 
@@ -92,7 +91,7 @@ function roleAndEvidence(row) {
   const changing = row.role_mutations || !row.n_mutated ? "missense or in-frame" : "protein-changing";
   const tests = [
     ...["missense", "truncating"].map((kind) => [kind === "missense" ? changing : kind, row[`n_${kind}`], row[`expected_${kind}`], row[`p_${kind}`]]),
-    ["silent", row.n_silent, row.expected_silent],
+    ["silent", row.expected_silent > 0 ? row.n_silent : null, row.expected_silent],
     [`missense at residue ${row.hotspot}`, row.hotspot && row.n_hotspot, null, row.p_hotspot],
     ...["gain", "loss"].map((kind) => [`tumours with a focal ${kind}, however slight`, row[`n_focal_${kind}`], null, row[`p_${kind}`]]),
     ["tumours with a fusion", row.n_fused || null, row.expected_fused],
@@ -130,7 +129,7 @@ function copyNumberSection(locus, ranked, altered) {
   }
   const [copies, peak] = [altered.filter((row) => row.assay === "copy_number"), rowOf("peaks", "peak", ranked?.peak)];
   const remarks = Object.values(KIND_OF_PEAK).map((kind) => {
-    const broad = copies.filter((row) => row.kind === kind && row.extent === "broad").length;
+    const broad = locus[`broad_${kind}`];
     return [
       broad > 1 && `Of the ${kind}s, ${commas(broad)} are broad, and so no sign that this gene is the target. `,
       locus[kind] > 0 && isContrary({ gene: locus.gene, kind }) && [caution(`${kind} is against its role`), " "],

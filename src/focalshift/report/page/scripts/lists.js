@@ -12,37 +12,47 @@ const score = (value) => (value ? chance(value) : "0");
 const position = (row) => `chr${row.chrom}:${commas(row.start)}-${commas(row.end)}`;
 const cautions = (flags) => flags?.split("; ").filter(Boolean).map((flag) => [" ", caution(flag)]);
 
+/** Tumours with this change of copy number, and what speaks against reading it as the gene's own. */
+const copyCount = (kind) => (total, { gene }) => {
+  const broad = rowOf("genes", "gene", gene)[`broad_${kind}`];
+  return [commas(total), total > 0 && isContrary({ gene, kind }) && "‡", broad > 1 && 3 * broad > total && html("small", {}, `${commas(broad)} broad`)];
+};
+
 function genesView() {
   const { drivers, events } = data.tables;
   for (const row of drivers) {
     const own = rowsOf("events", "gene", row.gene);
     row.verdict = (own.find(isCalled) ?? own.find((event) => event.acts) ?? own[0])?.verdict ?? "";
+    const locus = rowOf("genes", "gene", row.gene);
+    Object.assign(row, { known: locus.known, n_amplified: locus.amplification, n_deleted: locus.deletion });
+    row.standing = row.significant ? row.novelty : null;
   }
   const number = (field, name, show, options) => drivers.some((row) => row[field]) && numberColumn(field, name, show, options);
   const counted = (field, name) => drivers.some((row) => row[field]) && countColumn(field, name);
+  const copied = (field, name, kind) => drivers.some((row) => row[field]) && numberColumn(field, name, copyCount(kind), { minWidth: 100, ...DESCENDING });
   const evidence = data.paper.drivers
     ? [number("all_tier", "Tier"), ...Object.entries(PAPER_SCORES).map(([field, name]) => number(field, name, score, DESCENDING))]
     : [
         number("q_value", "q", chance),
-        !data.blind && number("q_value_blind", "q, cohort alone", chance),
+        !data.blind && number("q_value_blind", "q, cohort alone", chance, { minWidth: 96 }),
         counted("n_mutated", "Mutated"),
-        counted("n_amplified", "Amplified"),
-        counted("n_deleted", "Deleted"),
+        copied("n_amplified", "Amplified", "amplification"),
+        copied("n_deleted", "Deleted", "deletion"),
         number("n_fused", "Fused", commas, DESCENDING),
         textColumn("cytoband", "Band", undefined, { sorter: "alphanum", minWidth: 82 }),
       ];
-  const standing = (novelty, row) => [row.significant && novelty ? tag(novelty, data.standings[novelty]) : row.known && note("established"), cautions(row.flags)];
+  const standing = (novelty, row) => [novelty ? tag(novelty, data.standings[novelty]) : row.known && note("known cancer gene"), cautions(row.flags)];
   const columns = [
     numberColumn("rank", "Rank", commas, { width: 72, minWidth: 72 }),
     geneColumn(),
-    !data.paper.drivers && textColumn("novelty", "Standing, cautions", standing, { minWidth: 150, widthGrow: 2 }),
+    !data.paper.drivers && textColumn("standing", "Standing, cautions", standing, { minWidth: 135, widthGrow: 2 }),
     textColumn("role", "Role", (role) => dot(role), { minWidth: 112 }),
     ...evidence,
     events && verdictColumn("Function"),
   ];
   const filters = [
     choiceAmong("Any role", "role", drivers),
-    anyKnown(drivers, "novelty") && choice("Established or new", "novelty", data.standings),
+    anyKnown(drivers, "standing") && choice("Established or new", "standing", data.standings),
     events && choice("Any function", "verdict", data.verdicts),
     anyKnown(drivers, "q_value") && tick("significant", `q < ${data.significant} only`, (row) => row.significant),
   ];
@@ -52,7 +62,7 @@ function genesView() {
       ? "Every gene with a score in the paper's model, which has no q-values. Each score sums to 1 over the genes."
       : "Every gene that is mutated or fused, or lies in a peak. Counts are of tumours. The role supposes that the gene is a driver."),
     dataTable("genes", drivers, columns, { search: [["gene", "cytoband", "flags"], "Search genes, or paste a list"], filters }),
-    !data.paper.drivers && terms("q", anyKnown(drivers, "novelty") && "Standing", anyKnown(drivers, "n_amplified") && "Amplified, deleted"),
+    !data.paper.drivers && terms("q", anyKnown(drivers, "novelty") && "Standing", ...(wasDone("copy_number") ? ["Amplified, deleted", "Focal", "‡"] : [])),
   ];
 }
 
@@ -145,7 +155,7 @@ function patientsView() {
   ];
   return [
     title("Patients"),
-    lede("One tumour a patient. What an assay would have found is unknown where it was not done."),
+    lede("What an assay would have found is unknown where it was not done."),
     dataTable("patients", patients, columns, { search: [["sample", "genes", "peaks", "flag"], "Search patients or their genes"], filters }),
     anyKnown(patients, "activity") && terms("Converged"),
   ];

@@ -50,7 +50,7 @@ function find(event) {
 }
 
 const offered = (view) => [...document.querySelectorAll("nav a")].some((anchor) => anchor.hash === `#${view}`);
-const lostView = (view) => [title("This report has no such page"), lede(`Nothing here is called ${view}. `, html("a", { href: "#summary" }, "Go to the summary."))];
+const lostView = () => [title("This report has no such page"), lede(`Nothing here has the address #${place().path}. `, html("a", { href: "#summary" }, "Go to the summary."))];
 
 function show(section) {
   for (const each of document.querySelectorAll("main > section")) each.hidden = each.id !== section;
@@ -59,7 +59,7 @@ function show(section) {
 async function route() {
   const { view, name } = place();
   const [current, scrolled, drawn] = [view || "summary", history.state?.scrolled ?? 0, document.getElementById("view")];
-  const draw = DETAILS.get(current) ?? (offered(current) ? LISTS.get(current) : () => lostView(current));
+  const draw = (name && DETAILS.get(current)) || (offered(current) ? LISTS.get(current) : lostView);
   delete document.body.dataset.ready;
   stopTables();
   drawn.replaceChildren();

@@ -45,7 +45,8 @@ function asRows(table) {
 /** A table becomes rows only when it is first used, so that the page opens at once. */
 async function readData() {
   const text = atob(document.getElementById("data").textContent);
-  const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
   const whole = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
   const end = new Uint8Array(whole).indexOf("\n".charCodeAt(0));
   const read = { ...JSON.parse(new TextDecoder().decode(whole.slice(0, end))), arrays: whole.slice(end + 1) };
@@ -81,23 +82,23 @@ function isAssayed(patient, assay, gene) {
 const assayedFor = (assay, gene) => data.tables.patients.filter((patient) => isAssayed(patient, assay, gene)).length;
 const wasDone = (assay) => rowsOf("patients", assay, true).length > 0;
 
-/** The genes that a name may mean: itself, or those of which it is an old symbol or an alias. */
+/** The genes that a name may mean: itself, or those of which it is an old symbol or an alias. K-ras is KRAS. */
 function genesNamed(typed) {
   const names = once("names of genes", () => {
     const found = new Map(data.aliases.map((names) => names.split(" ")).map(([name, ...genes]) => [name, genes]));
     for (const { gene } of data.tables.genes) found.set(gene.toUpperCase(), [gene]);
     return found;
   });
-  return names.get(typed.toUpperCase()) ?? [];
+  return names.get(typed.toUpperCase()) ?? names.get(typed.toUpperCase().replaceAll("-", "")) ?? [];
 }
 
-/** The patient of a name, of an id in the files, or of a longer barcode that begins with either. */
+/** The tumours of a name, of an id in the files, or of a longer barcode that begins with either. */
 function patientsNamed(typed) {
   const plain = (name) => name.toUpperCase().replaceAll(/[._]/g, "-");
-  const names = once("names of patients", () => new Map(
-    ["patient_id", "sample_id", "sample"].flatMap((field) => data.tables.patients.filter((row) => row[field]).map((row) => [plain(row[field]), row.sample]))));
+  const ids = (row) => new Set([row.sample, row.sample_id, row.patient_id].filter(Boolean).map(plain));
+  const names = once("names of patients", () => groupBy(data.tables.patients.flatMap((row) => [...ids(row)].map((id) => ({ id, ...row }))), "id"));
   if (rowOf("patients", "sample", typed)) return [typed];
   const parts = plain(typed).split("-");
   const found = parts.map((_, cut) => names.get(parts.slice(0, parts.length - cut).join("-"))).find(Boolean);
-  return found ? [found] : [];
+  return (found ?? []).map((row) => row.sample);
 }

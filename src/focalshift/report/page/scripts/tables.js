@@ -67,23 +67,31 @@ function tick(name, label, test, usual = false) {
 const significantOnly = (usual) => tick("significant", `q < ${data.significant} only`, (row) => known(row.q_value) && row.q_value < data.significant, usual);
 const some = (names) => names.slice(0, MOST_NAMED).join(", ") + (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "");
 
-/** One word or phrase matches any part of a field. A list matches whole names. Other names of genes and patients count. */
+/**
+ * One word or phrase matches any part of a field, and a list only whole names. Other names of genes and patients count.
+ * The rows with a whole name come first.
+ */
 function matching(rows, fields, typed) {
   const texts = (row) => fields.map((field) => String(row[field] ?? "").toUpperCase());
-  const words = [...new Set(typed.split(/[\s,;]+/).filter(Boolean))];
-  const found = new Set(/[,;]/.test(typed) ? [] : rows.filter((row) => texts(row).some((text) => text.includes(typed.toUpperCase()))));
-  if (found.size && words.length > 1) return { found, remarks: [] };
+  const words = [...new Set(typed.split(/[\s,;"']+/).filter(Boolean))];
+  const partly = /[,;]/.test(typed) ? [] : rows.filter((row) => texts(row).some((text) => text.includes(typed.toUpperCase())));
+  if (partly.length && words.length > 1) return { found: partly, remarks: [] };
   const pieces = rows.flatMap((row) => texts(row).flatMap((text) => [text, ...text.split(/[\s,;:+/]+/)]).map((name) => ({ name, row })));
-  const [byName, renamed, absent, unknown] = [groupBy(pieces, "name"), [], [], []];
+  const [byName, wholly, renamed, absent, unknown] = [groupBy(pieces, "name"), new Set(), [], [], []];
   for (const word of words) {
-    const meant = byName.has(word.toUpperCase()) ? [word] : [...genesNamed(word), ...patientsNamed(word)];
-    const hits = meant.flatMap((name) => byName.get(name.toUpperCase()) ?? []);
-    if (meant.some((name) => name.toUpperCase() !== word.toUpperCase())) renamed.push(`${word} is ${meant.join(" or ")}`);
-    if (!hits.length && (words.length > 1 || !found.size)) (meant.length ? absent : unknown).push(word);
-    for (const { row } of hits) found.add(row);
+    const [genes, patients] = byName.has(word.toUpperCase()) ? [[word], []] : [genesNamed(word), patientsNamed(word)];
+    const hits = [...genes, ...patients].flatMap((name) => byName.get(name.toUpperCase()) ?? []);
+    const other = (name) => name.toUpperCase() !== word.toUpperCase();
+    if (genes.some(other)) renamed.push(`${word} is ${genes.join(" or ")}`);
+    if (patients.some(other)) renamed.push(`${word} has the same patient as ${patients.join(" and ")}`);
+    if (!hits.length && !partly.length) (genes.length || patients.length ? absent : unknown).push(word);
+    for (const { row } of hits) wholly.add(row);
   }
   const remarks = [["", renamed], ["Not in this table: ", absent], ["Not found: ", unknown]];
-  return { found, remarks: remarks.filter(([, names]) => names.length).map(([start, names]) => `${start}${some(names)}.`) };
+  return {
+    found: [...rows.filter((row) => wholly.has(row)), ...partly.filter((row) => !wholly.has(row))],
+    remarks: remarks.filter(([, names]) => names.length).map(([start, names]) => `${start}${some(names)}.`),
+  };
 }
 
 function searchBox(rows, fields, placeholder) {
@@ -95,7 +103,7 @@ function searchBox(rows, fields, placeholder) {
     element.setRangeText(event.clipboardData.getData("text").trim().replaceAll(/[\r\n\t]+/g, ", "), element.selectionStart, element.selectionEnd, "end");
     element.dispatchEvent(new Event("input", { bubbles: true }));
   });
-  return { ...search, run: () => (search.get() ? matching(rows, fields, search.get()) : { found: new Set(rows), remarks: [] }) };
+  return { ...search, run: () => (search.get() ? matching(rows, fields, search.get()) : { found: rows, remarks: [] }) };
 }
 
 /** `name` is the table's in the address and in a file's name. `search` is its fields and its placeholder. */
@@ -103,13 +111,14 @@ function dataTable(name, rows, offered, { search: [fields, placeholder], filters
   const [columns, filters] = [offered, others].map((each) => each.filter(Boolean));
   const [search, { settings }] = [searchBox(rows, fields, placeholder), place()];
   const [body, shown, remarked] = [html("div"), html("output"), html("p", { class: "remarks", role: "status" })];
+  const sideways = html("p", { class: "note sideways", hidden: "" }, "Scroll sideways for more columns →");
   const saved = (setting) => settings.get(`${name}.${setting}`) ?? "";
   let table;
 
   function chosen() {
     const { found, remarks } = search.run();
-    const passing = rows.filter((row) => found.has(row) && filters.every((filter) => filter.test(row)));
-    const hidden = search.get() && found.size > passing.length ? [`The filters hide ${count(found.size - passing.length, "matching row")}.`] : [];
+    const passing = found.filter((row) => filters.every((filter) => filter.test(row)));
+    const hidden = search.get() && found.length > passing.length ? [`The filters hide ${count(found.length - passing.length, "matching row")}.`] : [];
     shown.textContent = `${commas(passing.length)} of ${count(rows.length, "row")}`;
     remarked.textContent = [...remarks, ...hidden].join(" ");
     return passing;
@@ -144,8 +153,12 @@ function dataTable(name, rows, offered, { search: [fields, placeholder], filters
     table.on("tableBuilt", () => {
       for (const event of ["dataSorted", "pageLoaded"]) table.on(event, () => liveTables.includes(table) && save());
       controls.addEventListener("input", () => table.setData(chosen()).then(save));
+      const holder = body.querySelector(".tabulator-tableholder");
+      const hint = () => (sideways.hidden = holder.scrollWidth <= holder.clientWidth + 1);
+      table.on("renderComplete", hint);
+      hint();
       built();
     });
   }));
-  return html("div", { class: "listing", id: `table-${name}` }, controls, remarked, body);
+  return html("div", { class: "listing", id: `table-${name}` }, controls, remarked, sideways, body);
 }
