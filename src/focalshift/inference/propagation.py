@@ -1,5 +1,6 @@
 """Run a plan on samples, a block at a time, in the calling thread."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from focalshift.inference.beliefs import Beliefs
 from focalshift.inference.graph import FactorGraph
-from focalshift.inference.kernel.layout import BLOCK_BYTES, Workspace
+from focalshift.inference.kernel.layout import BLOCK_BYTES, PER_EDGE, Workspace
 from focalshift.inference.schedule import Plan, make_plan
 
 
@@ -54,22 +55,21 @@ def propagate(
     rows = _checked_rows(plan, likelihood, rows)
     samples, lanes = likelihood.shape[2], precision.lanes
     starts = range(0, samples, lanes)
+    layout = plan.single if precision.dtype == "float32" else plan.layout
     work, shares = _workspace(plan, precision), _shares(precision.max_sweeps)
-    log = np.empty((len(starts), plan.outputs.max(initial=-1) + 1, 3, lanes), precision.dtype)
+    beliefs = np.empty((len(starts), plan.outputs.max(initial=-1) + 1, 2, 3, lanes), precision.dtype)
     scores, sweeps = np.empty((len(starts), 2, lanes), precision.dtype), np.zeros((len(starts), lanes), int)
     unconverged = np.zeros((len(starts), 1), int)
     for block, start in enumerate(starts):
-        outputs = log[block].ravel(), scores[block].ravel(), sweeps[block]
+        outputs = beliefs[block].ravel(), scores[block].ravel(), sweeps[block]
         unconverged[block] = run_block(
-            plan.layout, work, likelihood, rows, start, shares, float(precision.tolerance), *outputs
+            layout, work, likelihood, rows, start, shares, float(precision.tolerance), *outputs
         )
     value, power = _join(scores, samples).astype(float)
     if not np.all(np.isfinite(value) & (value > 0)):
         raise ValueError("Likelihoods must be finite, and positive for some state.")
-    log = _join(log, samples)[plan.outputs]
-    log -= log.max(axis=1, keepdims=True)
-    weight = np.exp(log)
-    log -= np.log(weight[:, 0] + weight[:, 1] + weight[:, 2])[:, None]
+    beliefs = _join(beliefs, samples)
+    log = np.log(beliefs[plan.outputs, 0]) + beliefs[plan.outputs, 1] * math.log(2)
     score = np.log(value) + power * np.log(2) if plan.scores else np.full(samples, np.nan)
     return Beliefs(log, _join(unconverged >> np.arange(lanes) & 1 == 0, samples), _join(sweeps, samples), score)
 
@@ -101,8 +101,8 @@ def _workspace(plan: Plan, precision: Precision) -> Workspace:
     rows, width = layout.steps["parents"].astype(int) + 2, 2 * layout.steps["lead"] + 5
     scratch = int(np.max(rows * width, initial=3))
     return Workspace(
-        vectors(6 * len(layout.edges)),
-        vectors(3 * (int(layout.slots.max(initial=-1)) + 1)),
+        vectors(PER_EDGE * len(layout.edges)),
+        vectors(2 * (int(layout.slots.max(initial=-1)) + 1)),
         vectors(scratch),
         np.zeros(plan.size, np.uint32),
     )

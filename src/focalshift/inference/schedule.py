@@ -6,6 +6,7 @@ uninformed variables follow, parents first.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,10 @@ class Plan:
     size: int
     outputs: np.ndarray  # the kernel's row for each queried variable
     scores: bool
+
+    @cached_property
+    def single(self) -> layout.Layout:
+        return self.layout.rounded()
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,9 @@ def whole_graph_plan(graph: FactorGraph, observed: np.ndarray) -> Plan:
 
 def _arrange(graph: FactorGraph, part: _Part, observed: np.ndarray, queried: np.ndarray, scores: bool) -> Plan:
     is_observed, is_queried = _mask(graph, observed, "observed"), _mask(graph, queried, "queried")
-    stages = [_regrouped(stage, graph, part) for stage in _stages(part, is_queried, scores) if len(stage.order)]
+    stages = [
+        _regrouped(stage, graph, part, is_observed) for stage in _stages(part, is_queried, scores) if len(stage.order)
+    ]
     order = _repeated_first(graph.size, stages)
     variables = _variables(graph, part, order)
     variables["slot"] = np.where(is_observed & part.informed, _starts(is_observed & part.informed, order), -1)
@@ -123,13 +130,24 @@ def _variables(graph: FactorGraph, part: _Part, order: np.ndarray) -> np.ndarray
     variables["first_parent"] = _starts(parents, order)
     variables["first_child"] = _starts(part.count(part.parent), order)
     variables["informed"] = part.count(part.parent, part.informed[part.child])
-    variables["rule"], variables["noise"] = graph.rule, graph.noise
-    # Overturning a lead above L takes more than 2 L voters. Bernstein's inequality bounds their number.
+    variables["rule"], variables["stray"], variables["kept"] = graph.rule, graph.noise / 2, 1 - 1.5 * graph.noise
+    # Overturning a lead above L takes more than 2 L voters.
     r = graph.reliability[part.edges]
     mean, variance = (np.bincount(part.child, weights, graph.size) for weights in (r, r * (1 - r)))
-    voters = mean + DECIDED / 3 + np.sqrt(DECIDED**2 / 9 + 2 * DECIDED * variance)
+    voters = mean + _surplus(variance)
     variables["lead"] = np.where(graph.rule == VOTE, np.minimum(parents, voters) // 2, 0)
     return variables
+
+
+def _surplus(variance: np.ndarray) -> np.ndarray:
+    """A number t by which the voters exceed their mean with a chance below exp(-DECIDED).
+
+    By Bennett's inequality, (v + t) ln(1 + t / v) - t >= DECIDED for their variance v. Bernstein's t meets that, and
+    so does a Newton step from it.
+    """
+    t = DECIDED / 3 + np.sqrt(DECIDED**2 / 9 + 2 * DECIDED * variance)
+    slope = np.log1p(t / (variance + 1e-9))
+    return (t + DECIDED) / slope - variance
 
 
 def _repeated_first(size: int, stages: list[_Stage]) -> np.ndarray:
@@ -138,7 +156,7 @@ def _repeated_first(size: int, stages: list[_Stage]) -> np.ndarray:
     return np.concatenate([repeated, np.flatnonzero(np.bincount(repeated, minlength=size) == 0)])
 
 
-def _regrouped(stage: _Stage, graph: FactorGraph, part: _Part) -> _Stage:
+def _regrouped(stage: _Stage, graph: FactorGraph, part: _Part, observed: np.ndarray) -> _Stage:
     """The same visits, with those that are alike and do not wait for each other side by side.
 
     The processor can then overlap them and predict their branches, which pays in a long stage that is repeated.
@@ -153,7 +171,7 @@ def _regrouped(stage: _Stage, graph: FactorGraph, part: _Part) -> _Stage:
     waits = (earlier >= 0) & (earlier // RUN == later // RUN)
     depth = peel(np.ones(len(order), bool), earlier[waits], later[waits], 0)
     parents = part.count(part.child)[order]
-    shape = part.count(part.parent)[order], parents, graph.rule[order] * (parents > 1)
+    shape = observed[order], part.count(part.parent)[order], parents, graph.rule[order] * (parents > 1)
     return stage._replace(order=order[np.lexsort((*shape, depth, position[order] // RUN))])
 
 
@@ -164,6 +182,7 @@ def _edges(graph: FactorGraph, part: _Part, variables: np.ndarray) -> tuple[np.n
     edges, children = np.empty(len(place), layout.EDGE), np.empty(len(place), layout.CHILD)
     edges["reliability"][place], edges["sign"][place] = graph.reliability[part.edges], graph.sign[part.edges]
     edges["parent"][place], edges["child"][place] = part.parent, part.child
+    edges["absent"] = 1 - edges["reliability"]
     # Children that are peeled off last come first, so that each step tells a leading run of them.
     by_parent = np.lexsort((place, -part.rounds[part.child], variables["first_child"][part.parent]))
     children["edge"], children["variable"] = place[by_parent], part.child[by_parent]

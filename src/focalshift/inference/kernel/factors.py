@@ -12,18 +12,15 @@ import numpy as np
 from numpy import ndarray
 
 from focalshift.inference.kernel.lanes import inlined, load, spread, store
+from focalshift.inference.kernel.layout import PER_EDGE, TO_CHILD
 from focalshift.inference.kernel.messages import (
-    PER_EDGE,
-    TO_CHILD,
-    TO_PARENT,
     Channel,
     Triple,
     Vector,
     dot,
     fetch_early,
     load_triple,
-    normalised,
-    send,
+    send_up,
     store_triple,
 )
 
@@ -33,26 +30,38 @@ EDGES_AHEAD = 96
 
 
 @inlined
+def _present(edges: ndarray, messages: ndarray, edge: int, flip: int) -> tuple[Triple, Vector]:
+    """The chances that a parent takes part with each state, and the chance that it abstains."""
+    link = edges[np.uint32(edge)]
+    r = spread(messages, link.reliability)
+    down, neutral, up = load_triple(messages, PER_EDGE * edge + TO_CHILD, flip * link.sign)
+    return (r * down, r * neutral, r * up), spread(messages, link.absent)
+
+
+@inlined
 def offer(edges: ndarray, messages: ndarray, edge: int) -> Triple:
     """The distribution of a parent's vote, in which abstaining is neutral."""
-    r = spread(messages, edges[np.uint32(edge)].reliability)
-    down, neutral, up = load_triple(messages, PER_EDGE * edge + TO_CHILD, edges[np.uint32(edge)].sign)
-    return r * down, r * neutral + (1.0 - r), r * up
+    (down, neutral, up), absent = _present(edges, messages, edge, 1)
+    return down, neutral + absent, up
 
 
 @inlined
-def send_up(edges: ndarray, channel: Channel, edge: int, flip: int, message: Triple) -> None:
+def reply(edges: ndarray, channel: Channel, edge: int, value: Triple) -> None:
+    """Send the likelihood given each offer, where abstaining is neutral: r value / value[neutral] + 1 - r."""
     link = edges[np.uint32(edge)]
-    send(channel, PER_EDGE * edge + TO_PARENT, flip * link.sign, message, link.child, link.parent)
+    scale = link.reliability / value[1]
+    ratios = value[0] * scale + link.absent, value[2] * scale + link.absent
+    send_up(channel, edge, link.sign, ratios, link.child, link.parent)
 
 
 @inlined
-def reply(edges: ndarray, channel: Channel, edge: int, flip: int, value: Triple, absent: Vector) -> None:
-    """Send r value + (1 - r) absent: the likelihoods given each offer, and given that the parent abstains."""
-    r = spread(channel[0], edges[np.uint32(edge)].reliability)
-    rest = (1.0 - r) * absent
-    mixed = r * value[0] + rest, r * value[1] + rest, r * value[2] + rest
-    send_up(edges, channel, edge, flip, normalised(mixed))
+def _reply_to_part(edges: ndarray, channel: Channel, edge: int, flip: int, value: Triple, without: Vector) -> None:
+    """Send r value + (1 - r) without: the likelihoods given each offer, and given that the parent abstains."""
+    link = edges[np.uint32(edge)]
+    r, rest = link.reliability, link.absent * without
+    scale = 1.0 / (r * value[1] + rest)
+    ratios = (r * value[0] + rest) * scale, (r * value[2] + rest) * scale
+    send_up(channel, edge, flip * link.sign, ratios, link.child, link.parent)
 
 
 @inlined
@@ -88,8 +97,10 @@ def vote_forward(step: Any, edges: ndarray, messages: ndarray, scratch: ndarray,
         store(scratch, after + 1, load(scratch, after + 1) + silent * up)
         silent = silent * neutral + TINY
         centre, widest, reach = after, reach + 1, _reach(step, k + 1)
-        for tally in range(reach + 1, widest + 1):
-            lost, won = lost + load(scratch, centre - tally), won + load(scratch, centre + tally)
+        if widest > reach:  # at most two tallies on each side are now decided
+            lost, won = lost + load(scratch, centre - widest), won + load(scratch, centre + widest)
+        if widest > reach + 1:
+            lost, won = lost + load(scratch, centre - widest + 1), won + load(scratch, centre + widest - 1)
     tied = load(scratch, centre)
     return (lost + tied * tie[0], silent + tied * tie[1], won + tied * tie[2]), centre
 
@@ -108,7 +119,7 @@ def vote_backward(
             store(scratch, middle + decided, if_won)
         first = load(scratch, middle - 1), if_silent, load(scratch, middle + 1)
         if not k:  # all are silent before the first parent
-            reply(edges, channel, step.first_parent, 1, first, if_silent)
+            reply(edges, channel, step.first_parent, first)
             break
         reach = _reach(step, k)
         centre -= 2 * reach + 5
@@ -127,16 +138,7 @@ def vote_backward(
             to_down, to_neutral, to_up = to_down + chance * below, to_neutral + chance * here, to_up + chance * above
             store(scratch, middle + tally, down * below + neutral * here + up * above)
             below, here = here, above
-        value = to_down, to_neutral, to_up
-        reply(edges, channel, step.first_parent + k, 1, value, to_neutral)
-
-
-@inlined
-def _present(edges: ndarray, messages: ndarray, edge: int, flip: int) -> tuple[Triple, Vector]:
-    """The chances that a parent takes part with each state, and the chance that it abstains."""
-    r = spread(messages, edges[np.uint32(edge)].reliability)
-    down, neutral, up = load_triple(messages, PER_EDGE * edge + TO_CHILD, flip * edges[np.uint32(edge)].sign)
-    return (r * down, r * neutral, r * up), 1.0 - r
+        reply(edges, channel, step.first_parent + k, (to_down, to_neutral, to_up))
 
 
 @inlined
@@ -172,9 +174,9 @@ def minimum_backward(
         lower, top = low * if_low + middle * if_middle, high + empty
         value = if_low, lower + top * if_middle, lower + top * if_high
         unchanged = lower + high * if_high + empty * if_empty
-        reply(edges, channel, edge, flip, value, unchanged)
+        _reply_to_part(edges, channel, edge, flip, value, unchanged)
         (down, neutral, up), absent = _present(edges, channel[0], edge, flip)
         offered = dot((down, neutral, up), (if_low, if_middle, if_high))
         if_middle = down * if_low + (neutral + up + absent) * if_middle
         if_high, if_empty = offered + absent * if_high, offered + absent * if_empty
-    reply(edges, channel, step.first_parent, flip, (if_low, if_middle, if_high), if_empty)
+    _reply_to_part(edges, channel, step.first_parent, flip, (if_low, if_middle, if_high), if_empty)

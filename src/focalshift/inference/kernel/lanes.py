@@ -139,15 +139,10 @@ def _lanewise(build: Callable[[Any, Any, Lanes], Any]) -> Any:
     return intrinsic(function)
 
 
-def _llvm_function(name: str) -> Any:
-    return _lanewise(
-        lambda builder, value, lanes: _call(
-            builder, f"llvm.{name}.v{lanes.count}f{lanes.dtype.bitwidth}", value.type, [value]
-        )
-    )
-
-
-log, magnitude = _llvm_function("log"), _llvm_function("fabs")
+@_lanewise
+def magnitude(builder: Any, value: Any, lanes: Lanes) -> Any:
+    """The absolute value."""
+    return _call(builder, f"llvm.fabs.v{lanes.count}f{lanes.dtype.bitwidth}", value.type, [value])
 
 
 @intrinsic

@@ -9,22 +9,30 @@ import numpy as np
 from numpy import ndarray
 
 from focalshift.execution.kernels import kernel
-from focalshift.inference.kernel.lanes import OPTIONS, align_stack, inlined, larger, load, log, spread, store
-from focalshift.inference.kernel.layout import BLOCK_BYTES, READ, READ_AND_SCORE, REPEAT, Layout, Workspace
-from focalshift.inference.kernel.messages import (
+from focalshift.inference.kernel.lanes import OPTIONS, align_stack, inlined, larger, load, spread, store
+from focalshift.inference.kernel.layout import (
+    BLOCK_BYTES,
     PER_EDGE,
+    READ,
+    READ_AND_SCORE,
+    REPEAT,
     TO_CHILD,
     TO_PARENT,
+    Layout,
+    Workspace,
+)
+from focalshift.inference.kernel.messages import (
     Channel,
+    Triple,
     Vector,
-    dot,
+    load_ratios,
     load_triple,
-    times,
+    store_triple,
+    weighted,
 )
 from focalshift.inference.kernel.visit import collect, consult, rescale, split, visit
 
 ALL_LANES = 0xFFFF
-LN2 = float(np.log(2))
 # The likelihood that stands for 0, relative to the other states.
 IMPOSSIBLE = 1e-17
 INLINED_MODULES = ("factors", "../graph", "lanes", "layout", "messages", "visit")
@@ -46,20 +54,25 @@ def _multiply(score: Score, value: Vector, power: Vector) -> Score:
 
 
 @inlined
+def _sum(value: Triple) -> Vector:
+    return value[0] + value[1] + value[2]
+
+
+@inlined
 def _observe(
     slots: ndarray, evidence: ndarray, scratch: ndarray, likelihood: ndarray, rows: ndarray, start: int
 ) -> Score:
-    """Fill the evidence slots, each scaled to a sum of 1. Returns the product of the scales."""
+    """Fill the evidence slots, with ratios to neutral. Returns the product of the likelihoods of neutral."""
     lanes = BLOCK_BYTES // scratch.itemsize
     count = min(lanes, likelihood.shape[2] - start)
-    one = spread(scratch, 1.0)
-    score = one, spread(scratch, 0.0)
+    one, zero = spread(scratch, 1.0), spread(scratch, 0.0)
+    score = one, zero
     for at in range(len(evidence) // lanes):
         store(evidence, at, one)
     for observation in range(len(slots)):
         if slots[observation] < 0:
             continue
-        row, at = rows[observation], 3 * slots[observation]
+        row, at = rows[observation], 2 * slots[observation]
         if count == lanes:
             value = (
                 load(likelihood[row, 0, start:], 0),
@@ -71,12 +84,12 @@ def _observe(
                 for lane in range(lanes):
                     scratch[state * lanes + lane] = likelihood[row, state, start + min(lane, count - 1)]
             value = load_triple(scratch, 0, 1)
-        down, neutral, up = times(value, load_triple(evidence, at, 1))
-        top = down + neutral + up
-        store(evidence, at, larger(down / top, IMPOSSIBLE))
-        store(evidence, at + 1, larger(neutral / top, IMPOSSIBLE))
-        store(evidence, at + 2, larger(up / top, IMPOSSIBLE))
-        score = _multiply(score, top, spread(scratch, 0.0))
+        down, neutral, up = weighted(value, load_ratios(evidence, at))
+        total = down + neutral + up
+        neutral = larger(neutral / total, IMPOSSIBLE)
+        store(evidence, at, larger(down / total, IMPOSSIBLE) / neutral)
+        store(evidence, at + 1, larger(up / total, IMPOSSIBLE) / neutral)
+        score = _multiply(_multiply(score, total, zero), neutral, zero)
     return score
 
 
@@ -105,25 +118,28 @@ def _bethe(score: Score, step: Any, messages: ndarray, mass: Vector, power: Vect
     score = _multiply(score, mass, power)
     for edge in range(step.first_parent, step.first_parent + step.parents):
         down = load_triple(messages, PER_EDGE * edge + TO_CHILD, 1)
-        up = load_triple(messages, PER_EDGE * edge + TO_PARENT, 1)
-        score = _multiply(score, 1.0 / dot(down, up), spread(messages, 0.0))
+        up = load_ratios(messages, PER_EDGE * edge + TO_PARENT)
+        score = _multiply(score, 1.0 / _sum(weighted(down, up)), spread(messages, 0.0))
     return score
 
 
 @inlined
 def _read(steps: ndarray, layout: Layout, work: Workspace, beliefs: ndarray, scoring: bool, score: Score) -> Score:
-    """Write the queried variables' log beliefs, and if `scoring`, multiply the score by each variable's part."""
+    """Write the queried variables' beliefs, and if `scoring`, multiply the score by each variable's part."""
     for i in range(len(steps)):
         step = steps[np.uint32(i)]
         above = consult(step, layout, work)[0]
         value, power = collect(step, layout, work)
-        below, top = rescale(value, power)
+        below, fall = rescale(value, power)
+        mass = _sum(weighted(above, below))
         if step.query >= 0:
-            joint = times(above, value)
-            for state in range(3):
-                store(beliefs, 3 * step.query + state, log(joint[state]) + (power[state] - top) * LN2)
+            total, scale = split(mass, fall)
+            store_triple(
+                beliefs, 6 * step.query, weighted((above[0] / total, above[1] / total, above[2] / total), value)
+            )
+            store_triple(beliefs, 6 * step.query + 3, (power[0] - scale, 0.0 - scale, power[1] - scale))
         if scoring:
-            score = _bethe(score, step, work.messages, dot(above, below), top)
+            score = _bethe(score, step, work.messages, mass, fall)
     return score
 
 
@@ -143,12 +159,13 @@ def run_block(
     """Run the plan on the block of samples that begins at `start`. Returns a bit for each unconverged lane.
 
     `shares` holds, for each sweep, the share of the new message in what goes up and in what goes down.
-    `beliefs` receives unnormalised log beliefs, and `scores` the likelihood's value and power of two.
+    `beliefs` and `scores`, the likelihood, receive values and then their powers of two.
     """
     align_stack()
     score = _observe(layout.slots, work.evidence, work.scratch, likelihood, rows, start)
-    for at in range(PER_EDGE * len(layout.edges)):
-        store(work.messages, at, 1 / 3)
+    for edge in range(len(layout.edges)):
+        for line in range(PER_EDGE):
+            store(work.messages, PER_EDGE * edge + line, 1 / 3 if line < TO_PARENT else 1.0)
     unconverged = 0
     for number in range(len(layout.stages)):
         stage = layout.stages[number]
@@ -159,9 +176,12 @@ def run_block(
         for i in range(len(steps)):
             work.pending[steps[i].variable] = ALL_LANES
         for sweep in range(len(shares) if repeat else 1):
-            upward = _channel(work, shares[sweep, 0] if repeat else 1.0, tolerance if repeat else -1.0)
-            downward = _channel(work, shares[sweep, 1] if repeat else 1.0, tolerance if repeat else -1.0)
-            busy = _sweep(steps, layout, work, upward, downward)
+            if repeat and min(shares[sweep, 0], shares[sweep, 1]) < 1:
+                upward = _channel(work, shares[sweep, 0], tolerance)
+                busy = _sweep(steps, layout, work, upward, _channel(work, shares[sweep, 1], tolerance))
+            else:  # compiled apart, since code without the branches of damping needs fewer registers
+                undamped = _channel(work, 1.0, tolerance if repeat else -1.0)
+                busy = _sweep(steps, layout, work, undamped, undamped)
             if not repeat or not busy:
                 break
             for lane in range(len(sweeps)):

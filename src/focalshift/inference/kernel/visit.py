@@ -12,26 +12,25 @@ from numpy import ndarray
 from focalshift.inference.graph import MAXIMUM, VOTE
 from focalshift.inference.kernel import factors
 from focalshift.inference.kernel.lanes import exponent, inlined, larger, power_of_two, spread
-from focalshift.inference.kernel.layout import Layout, Workspace
+from focalshift.inference.kernel.layout import PER_EDGE, TO_PARENT, Layout, Workspace
 from focalshift.inference.kernel.messages import (
-    PER_EDGE,
-    TO_CHILD,
-    TO_PARENT,
     Channel,
+    Ratios,
     Triple,
     Vector,
     fetch_early,
-    load_triple,
+    load_ratios,
     normalised,
-    send,
+    send_down,
     times,
+    weighted,
 )
 
-CHILDREN_AHEAD = 48
+CHILDREN_AHEAD = 24
 # So many messages can be multiplied without underflow, given `graph.LEAST_NOISE`.
 SAFE_PRODUCT = 4
 # A state this many powers of two below the likeliest has no effect on any message.
-NEGLIGIBLE = -60.0
+NEGLIGIBLE = 60.0
 
 
 @inlined
@@ -42,41 +41,42 @@ def split(value: Vector, power: Vector) -> tuple[Vector, Vector]:
 
 
 @inlined
-def _evidence(step: Any, work: Workspace) -> Triple:
+def _evidence(step: Any, work: Workspace) -> Ratios:
     one = spread(work.evidence, 1.0)
-    return load_triple(work.evidence, 3 * step.slot, 1) if step.slot >= 0 else (one, one, one)
+    return load_ratios(work.evidence, 2 * step.slot) if step.slot >= 0 else (one, one)
 
 
 @inlined
-def _from_child(step: Any, layout: Layout, work: Workspace, k: int) -> Triple:
-    return load_triple(work.messages, PER_EDGE * layout.children[np.uint32(step.first_child + k)].edge + TO_PARENT, 1)
+def _from_child(step: Any, layout: Layout, work: Workspace, k: int) -> Ratios:
+    return load_ratios(work.messages, PER_EDGE * layout.children[np.uint32(step.first_child + k)].edge + TO_PARENT)
 
 
 @inlined
-def collect(step: Any, layout: Layout, work: Workspace) -> tuple[Triple, Triple]:
-    """The product of a variable's evidence and its children's messages, as value x 2 ** power for each state."""
+def collect(step: Any, layout: Layout, work: Workspace) -> tuple[Ratios, Ratios]:
+    """The product of a variable's evidence and its children's messages, as value x 2 ** power for each ratio."""
     zero = spread(work.messages, 0.0)
-    value, power = _evidence(step, work), (zero, zero, zero)
-    for k in range(step.informed):
-        if k and k % SAFE_PRODUCT == 0:
-            down, neutral, up = split(value[0], power[0]), split(value[1], power[1]), split(value[2], power[2])
-            value, power = (down[0], neutral[0], up[0]), (down[1], neutral[1], up[1])
-        value = times(value, _from_child(step, layout, work, k))
-    return value, power
+    down, up = _evidence(step, work)
+    down_power = up_power = zero
+    for start in range(0, max(step.informed, 1), SAFE_PRODUCT):
+        for k in range(start, min(start + SAFE_PRODUCT, step.informed)):
+            down, up = times((down, up), _from_child(step, layout, work, k))
+        down, down_power = split(down, down_power)
+        up, up_power = split(up, up_power)
+    return (down, up), (down_power, up_power)
 
 
 @inlined
-def rescale(value: Triple, power: Triple) -> tuple[Triple, Vector]:
-    """The product over the largest power of two, and that power."""
-    top = larger(larger(power[0], power[1]), power[2])
-    down = power_of_two(larger(power[0] - top, NEGLIGIBLE))
-    neutral = power_of_two(larger(power[1] - top, NEGLIGIBLE))
-    return times(value, (down, neutral, power_of_two(larger(power[2] - top, NEGLIGIBLE)))), top
+def rescale(value: Ratios, power: Ratios) -> tuple[Ratios, Vector]:
+    """The product of `collect` as ratios that cannot overflow, and the power of two by which all its states fell."""
+    least = larger(larger(power[0], power[1]), 0.0) - NEGLIGIBLE
+    fall = larger(least, 0.0)
+    down, up = larger(power[0], least) - fall, larger(power[1], least) - fall
+    return times(value, (power_of_two(down), power_of_two(up))), fall
 
 
 @inlined
-def _below(step: Any, layout: Layout, work: Workspace) -> Triple:
-    """The product of `collect`, up to a factor."""
+def _below(step: Any, layout: Layout, work: Workspace) -> Ratios:
+    """The product of `collect`, as far as it bears on any message."""
     if step.informed > SAFE_PRODUCT:
         value, power = collect(step, layout, work)
         return rescale(value, power)[0]
@@ -89,8 +89,7 @@ def _below(step: Any, layout: Layout, work: Workspace) -> Triple:
 @inlined
 def _blur(step: Any, work: Workspace, value: Triple, total: Vector) -> Triple:
     """Pass a triple with this sum through the factor's noise, which is the same in both directions."""
-    noise = spread(work.messages, step.noise)
-    floor, kept = total * (0.5 * noise), 1.0 - 1.5 * noise
+    floor, kept = total * spread(work.messages, step.stray), spread(work.messages, step.kept)
     return value[0] * kept + floor, value[1] * kept + floor, value[2] * kept + floor
 
 
@@ -106,14 +105,18 @@ def _flip(step: Any) -> int:
 
 
 @inlined
+def _one_parent(step: Any, layout: Layout, work: Workspace) -> Triple:
+    """The expected state of a variable with at most one parent."""
+    third = spread(work.messages, 1 / 3)
+    return factors.offer(layout.edges, work.messages, step.first_parent) if step.parents else (third, third, third)
+
+
+@inlined
 def consult(step: Any, layout: Layout, work: Workspace) -> tuple[Triple, int]:
     """The variable's distribution given its parents' messages, and where a vote's backward pass starts."""
     centre = 0
-    if step.parents == 0:
-        third = spread(work.messages, 1 / 3)
-        expected = third, third, third
-    elif step.parents == 1:
-        expected = factors.offer(layout.edges, work.messages, step.first_parent)
+    if step.parents <= 1:
+        expected = _one_parent(step, layout, work)
     elif step.rule == VOTE:
         expected, centre = factors.vote_forward(step, layout.edges, work.messages, work.scratch, _tie(layout, work))
     else:
@@ -122,40 +125,54 @@ def consult(step: Any, layout: Layout, work: Workspace) -> tuple[Triple, int]:
 
 
 @inlined
-def _answer(step: Any, layout: Layout, work: Workspace, channel: Channel, centre: int, below: Triple) -> None:
+def _likelihood(step: Any, work: Workspace, below: Ratios) -> Triple:
+    """Of the expected state."""
+    return _blur(step, work, (below[0], spread(work.messages, 1.0), below[1]), below[0] + below[1] + 1.0)
+
+
+@inlined
+def _answer(step: Any, layout: Layout, work: Workspace, channel: Channel, centre: int, likelihood: Triple) -> None:
     """Send to every parent, after `consult`."""
-    edges, first = layout.edges, step.first_parent
-    if step.parents == 1 and edges[np.uint32(first)].reliability == 1:
-        factors.send_up(edges, channel, first, 1, _blur(step, work, normalised(below), 1.0))
-        return
-    likelihood = _blur(step, work, below, below[0] + below[1] + below[2])
     if step.parents == 1:
-        factors.reply(edges, channel, first, 1, likelihood, likelihood[1])
+        factors.reply(layout.edges, channel, step.first_parent, likelihood)
     elif step.rule == VOTE:
-        factors.vote_backward(step, edges, channel, work.scratch, centre, likelihood, _tie(layout, work))
+        factors.vote_backward(step, layout.edges, channel, work.scratch, centre, likelihood, _tie(layout, work))
     else:
-        factors.minimum_backward(step, edges, channel, work.scratch, _flip(step), likelihood)
+        factors.minimum_backward(step, layout.edges, channel, work.scratch, _flip(step), likelihood)
 
 
 @inlined
 def _tell(step: Any, children: ndarray, channel: Channel, k: int, message: Triple) -> None:
     fetch_early(channel[0], children[np.uint32(min(step.first_child + k + CHILDREN_AHEAD, len(children) - 1))].edge)
     child = children[np.uint32(step.first_child + k)]
-    send(channel, PER_EDGE * child.edge + TO_CHILD, 1, message, step.variable, child.variable)
+    send_down(channel, child.edge, message, step.variable, child.variable)
+
+
+@inlined
+def _tell_only_child(step: Any, layout: Layout, work: Workspace, channel: Channel, above: Triple) -> None:
+    message = normalised(weighted(above, _evidence(step, work))) if step.slot >= 0 else above
+    _tell(step, layout.children, channel, 0, message)
 
 
 @inlined
 def visit(step: Any, layout: Layout, work: Workspace, upward: Channel, downward: Channel) -> None:
     """Answer the parents if the step goes upward, and send each child the belief without that child's own message."""
+    only_child = step.tells == 1 and step.informed == 1
+    if only_child and step.parents <= 1:  # a link of a chain
+        if step.upward:
+            below = times(_evidence(step, work), _from_child(step, layout, work, 0))
+            factors.reply(layout.edges, upward, step.first_parent, _likelihood(step, work, below))
+        _tell_only_child(step, layout, work, downward, _blur(step, work, _one_parent(step, layout, work), 1.0))
+        return
     above, centre = consult(step, layout, work)
     below = _below(step, layout, work)
     if step.upward:
-        _answer(step, layout, work, upward, centre, below)
-    if step.tells == 1 and step.informed == 1:
-        message = normalised(times(above, _evidence(step, work))) if step.slot >= 0 else above
-        _tell(step, layout.children, downward, 0, message)
-        return
-    belief = times(above, below)
-    for k in range(step.tells):
-        down, neutral, up = _from_child(step, layout, work, k)
-        _tell(step, layout.children, downward, k, normalised(times(belief, (neutral * up, down * up, down * neutral))))
+        _answer(step, layout, work, upward, centre, _likelihood(step, work, below))
+    if only_child:
+        _tell_only_child(step, layout, work, downward, above)
+    elif step.tells:
+        belief = normalised(weighted(above, below))
+        for k in range(step.tells):
+            down, up = _from_child(step, layout, work, k)
+            without = belief[0] * up, belief[1] * (down * up), belief[2] * down
+            _tell(step, layout.children, downward, k, normalised(without))
