@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import bdtrc
 
 from focalshift.inference import schedule
-from focalshift.inference.graph import MAXIMUM, MINIMUM, VOTE, FactorGraph
+from focalshift.inference.graph import LEAST_NOISE, MAXIMUM, MINIMUM, VOTE, FactorGraph
 from focalshift.inference.propagation import DOUBLE, SINGLE, prior, propagate
 from focalshift.inference.schedule import make_plan, whole_graph_plan
 
@@ -116,6 +117,25 @@ def test_a_hub_does_not_underflow():
     assert beliefs.log[0, 1, 0] == pytest.approx(-1000 * np.log(0.999 / 0.0005), rel=1e-5)
     exact = 999 * np.log(0.999 * 0.0005) + np.log(0.9995 / 3)
     assert beliefs.log_likelihood[0] == pytest.approx(exact, abs=1e-2)
+
+
+@pytest.mark.parametrize("children", [3, 4, 5, 8, 40])
+def test_certain_evidence_and_the_least_noise_stay_within_float32(children):
+    """Every pairing of what the hub and its children say, where ratios to neutral are at their largest and least."""
+    graph = replace(star(children, inward=False), noise=np.full(children + 1, LEAST_NOISE))
+    everything = np.arange(graph.size)
+    likelihood = np.stack([np.tile(np.eye(3), 3), *[np.repeat(np.eye(3), 3, axis=1)] * children])
+    plan = make_plan(graph, everything, everything, log_likelihood=True)
+    single, double = (propagate(plan, likelihood, precision=precision) for precision in (SINGLE, DOUBLE))
+    assert single.log == pytest.approx(double.log, abs=1e-4)
+    assert single.log_likelihood == pytest.approx(double.log_likelihood, abs=1e-4)
+
+
+@pytest.mark.parametrize("reliability", [1e-6, 0.002, 0.01, 0.1])
+def test_a_decided_vote_is_almost_never_overturned(reliability):
+    lead = make_plan(star(300, reliability=reliability), [0], [0]).layout.steps["lead"].max()
+    overturned, with_half_the_lead = bdtrc([2 * lead + 1, lead], 300, reliability)
+    assert overturned < np.exp(-schedule.DECIDED) < with_half_the_lead
 
 
 @pytest.mark.parametrize("precision", [SINGLE, DOUBLE])
