@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from focalshift.inference.evidence import graded_likelihood
+from focalshift.inference.graph import TIE_NEUTRAL, VOTE, FactorGraph
 from focalshift.inference.propagation import DOUBLE, propagate
 from focalshift.inference.schedule import make_plan
 from focalshift.pathway.model import Pathway
@@ -10,6 +11,7 @@ from focalshift.pathway.neighbourhood import ACTIVE, GENOME, MRNA, Wiring
 from focalshift.pathway.neighbourhood_paper import published_neighbourhood
 from focalshift.pathway.neighbourhood_trees import WEAKEST_PATH, WEAKEST_SHARE, Trees
 from focalshift.pathway.reliability import for_paths
+from focalshift.pathway.translate import NOISE
 
 KINDS = {"a": "activity", "t": "transcription", "c": "component"}
 
@@ -133,7 +135,8 @@ def test_weights_are_the_first_order_form_of_the_targets_run(seed):
     wiring, strength = random_wiring(seed, count=45), 0.01
     side = Trees(wiring, measured(wiring, [MRNA])).neighbourhood(0, np.inf, np.arange(wiring.size) == 0).targets
     z = np.random.default_rng(seed).normal(size=(len(side.neighbours), 30))
-    plan = make_plan(side.graph, side.observed, np.array([side.focus]))
+    graph = FactorGraph(np.full(side.graph.size, VOTE), np.full(side.graph.size, NOISE), *side.graph[1:], TIE_NEUTRAL)
+    plan = make_plan(graph, side.observed, np.array([side.focus]))
     odds = propagate(plan, graded_likelihood(z, strength, "float64"), precision=DOUBLE).log_odds()[0]
     assert len(z) > 2
     assert odds == pytest.approx(2 * strength * side.weights @ z, abs=0.03 * odds.std())

@@ -5,9 +5,15 @@ import pytest
 from scipy import integrate, stats
 
 from focalshift.execution.executor import Executor
+from focalshift.inference.evidence import graded_likelihood
+from focalshift.inference.graph import TIE_NEUTRAL, VOTE, FactorGraph
+from focalshift.inference.propagation import DOUBLE, propagate
+from focalshift.inference.schedule import make_plan
+from focalshift.pathway.translate import NOISE
 from focalshift.shift.default import joined
 from focalshift.shift.default.footprint import Footprints
 from focalshift.shift.default.model import DefaultModel
+from focalshift.shift.default.scores import STRENGTH
 from focalshift.shift.explain import explain
 from focalshift.shift.separation import Comparison
 from focalshift.shift.settings import ShiftSettings
@@ -21,12 +27,16 @@ def test_the_weighted_sums_are_the_engines_two_runs(planted):
     planted.more["activity"] = planted.expression.loc[["AHR"]].set_axis(["NFE2L2"])
     model = DefaultModel(planted.cohort, planted.pathway, ShiftSettings(genes="KEAP1,NFE2L2"), Executor(1))
     for event in model.events:
-        regulators, targets = model.runs(event).both
-        for run in regulators, targets:
-            assert np.corrcoef(model.data.level(run, run.values(), None)[0], run.infer(run.values())[0][0])[0, 1] > 0.99
-        assert model.data.level(targets, targets.values(), None)[0] == pytest.approx(
-            targets.infer(targets.values())[0][0], abs=0.06
-        )
+        for run in model.runs(event).both:
+            side, values = run.side, run.values()
+            graph = FactorGraph(
+                np.full(side.graph.size, VOTE), np.full(side.graph.size, NOISE), *side.graph[1:], TIE_NEUTRAL
+            )
+            plan = make_plan(graph, side.observed, np.array([side.focus, *side.queries]))
+            odds = propagate(plan, graded_likelihood(values, STRENGTH), precision=DOUBLE).log_odds()
+            assert np.corrcoef(run.level(values)[0], odds[0])[0, 1] > 0.99
+            assert run.neighbour_levels(values, np.arange(len(side.queries))) == pytest.approx(odds[1:], abs=1e-6)
+        assert run.level(values)[0] == pytest.approx(odds[0], abs=0.06)
 
 
 @pytest.mark.parametrize(("targets", "transcript"), [(2.5, -1.0), (-0.3, -4.0), (np.nan, 3.0)])

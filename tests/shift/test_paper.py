@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from focalshift.pathway.evidence.ranks import rank_ratios, thirds
-from focalshift.shift.runs.runs import Run
+from focalshift.shift.paper.ranks import PropagatedRun
 
 NOISY = np.full((3, 3), 0.0005) + np.eye(3) * 0.9985
 OPTIONS = {"model": "paper", "nulls": 100}
@@ -68,12 +68,12 @@ def test_learned_tables_can_be_used_again(planted):
 
 
 def test_a_tumour_that_did_not_settle_gets_no_call(planted, monkeypatch):
-    infer = Run.infer
+    level = PropagatedRun.level
 
     def unsettled(self, values, *precision):
-        return infer(self, values, *precision)[0], np.arange(values.shape[1]) % 2 == 0
+        return level(self, values, *precision)[0], np.arange(values.shape[1]) % 2 == 0
 
-    monkeypatch.setattr(Run, "infer", unsettled)
+    monkeypatch.setattr(PropagatedRun, "level", unsettled)
     tables = planted.tables(genes="TP53", model="paper", nulls=10)
     rows, event = tables["shift_samples"], tables["shift"].iloc[0]
     assert rows.call.eq("untestable").tolist() == rows.p_value.isna().tolist() == [False, True] * 60

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -39,27 +40,11 @@ class Wiring:
         return self.target + self.size * self.transcribes
 
 
-@dataclass(frozen=True)
-class Paths:
-    """The shortest path from one node to each other: its length, its sign and the node before its last."""
-
-    length: np.ndarray
-    sign: np.ndarray
-    previous: np.ndarray
-    last_edge: np.ndarray
-
-    def to(self, node: int) -> list[int]:
-        nodes = [node]
-        while self.previous[nodes[-1]] >= 0:
-            nodes.append(int(self.previous[nodes[-1]]))
-        return nodes[::-1]
-
-
 class Digraph:
     """Some of a pathway's edges, each with a length, between the nodes of `Wiring.ends`."""
 
     def __init__(self, wiring: Wiring, tail: np.ndarray, head: np.ndarray, length: np.ndarray, kept: np.ndarray):
-        self._sign, self._nodes = wiring.sign, 2 * wiring.size
+        self.sign, self._nodes = wiring.sign, 2 * wiring.size
         edges = np.flatnonzero(kept & (tail != head))
         edges = edges[np.argsort(length[edges], kind="stable")]
         self._keys, shortest = np.unique(tail[edges] * self._nodes + head[edges], return_index=True)
@@ -67,18 +52,54 @@ class Digraph:
         ends = tail[edges].astype(np.int32), head[edges].astype(np.int32)
         self._matrix = csr_array((length[edges], ends), shape=(self._nodes, self._nodes))
 
-    def paths(self, start: int, longest: float) -> Paths:
-        length, previous = dijkstra(self._matrix, indices=start, limit=longest, return_predecessors=True)
-        reached = np.flatnonzero(previous >= 0)
-        last_edge, sign = np.full(self._nodes, -1), np.ones(self._nodes, np.int8)
-        keys = previous[reached].astype(np.int64) * self._nodes + reached
-        last_edge[reached] = self._edges[np.searchsorted(self._keys, keys)]
-        at = reached
-        while len(reached):
-            sign[reached] *= self._sign[last_edge[at]]
-            at = previous[at]
-            reached, at = reached[at != start], at[at != start]
-        return Paths(length, sign, previous, last_edge)
+    def edges(self, tails: np.ndarray, heads: np.ndarray) -> np.ndarray:
+        """The pathway's shortest edge between each pair of neighbouring nodes."""
+        return self._edges[np.searchsorted(self._keys, tails.astype(np.int64) * self._nodes + heads)]
+
+    def paths(self, start: int, longest: float) -> "Paths":
+        return Paths(self, *dijkstra(self._matrix, indices=start, limit=longest, return_predecessors=True))
+
+    def length_to_nearest(self, nodes: np.ndarray) -> np.ndarray:
+        """From every node."""
+        return dijkstra(self._matrix.T, indices=nodes, min_only=True)
+
+
+@dataclass(frozen=True)
+class Paths:
+    """The shortest path from one node to each other: its length, and the node before its last or else a negative."""
+
+    graph: Digraph
+    length: np.ndarray
+    previous: np.ndarray
+
+    def to(self, node: int) -> list[int]:
+        nodes = [node]
+        while self.previous[nodes[-1]] >= 0:
+            nodes.append(int(self.previous[nodes[-1]]))
+        return nodes[::-1]
+
+    def last_edges(self, nodes: np.ndarray) -> np.ndarray:
+        """Of the paths to these nodes, which were reached and are not the start."""
+        return self.graph.edges(self.previous[nodes], nodes)
+
+    def signs(self, nodes: np.ndarray) -> np.ndarray:
+        """The product of the signs on the path to each of these nodes."""
+        signs, walking = np.ones(len(nodes), np.int8), np.arange(len(nodes))
+        while (further := self.previous[nodes] >= 0).any():
+            walking, nodes = walking[further], nodes[further]
+            signs[walking] *= self.graph.sign[self.last_edges(nodes)]
+            nodes = self.previous[nodes]
+        return signs
+
+
+class Tree(NamedTuple):
+    """A factor graph of plain votes, with ties neutral so that up and down are treated alike, and without loops."""
+
+    size: int
+    parent: np.ndarray
+    child: np.ndarray
+    sign: np.ndarray
+    reliability: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -93,7 +114,7 @@ class Side:
     observation_weights: the signed reliability of the path to each observation, where edges have one.
     """
 
-    graph: FactorGraph
+    graph: FactorGraph | Tree
     focus: int
     observed: np.ndarray
     levels: np.ndarray

@@ -41,7 +41,8 @@ def _distance(paths: Paths) -> np.ndarray:
 
 def _papers(wiring: Wiring, paths: Paths) -> np.ndarray:
     """Those that support the last edge on the way to each entity; NaN where the pathway gives no count."""
-    papers = np.append(wiring.pathway.edges["references"].to_numpy(), np.nan)[paths.last_edge]
+    papers, reached = np.full(len(paths.length), np.nan), np.flatnonzero(paths.previous >= 0)
+    papers[reached] = wiring.pathway.edges["references"].to_numpy()[paths.last_edges(reached)]
     return np.fmax(*np.where(np.floor(paths.length) == np.tile(_distance(paths), 2), papers, np.nan).reshape(2, -1))
 
 
@@ -67,7 +68,7 @@ def _side(wiring: Wiring, gene: int, paths: Paths, measured: np.ndarray, upstrea
         entities=members[rows],
         neighbours=neighbours,
         queries=variables[ACTIVE, seen[MRNA] & others],
-        signs=paths.sign[routes],
+        signs=paths.signs(routes),
         weights=None,
         paths=paths,
         routes=routes,

@@ -17,7 +17,7 @@ from focalshift.shift.events.alterations import KINDS, Alterations
 from focalshift.shift.events.choice import choose_events
 from focalshift.shift.events.event import Event
 from focalshift.shift.runs.observations import Observations
-from focalshift.shift.runs.runs import Runs
+from focalshift.shift.runs.runs import Run, Runs
 from focalshift.shift.settings import ShiftSettings
 
 FEWEST_TARGETS = 3
@@ -49,6 +49,7 @@ def can_fit(cohort: Cohort, settings: ShiftSettings) -> bool:
 class ShiftModel(ABC):
     """A model fitted to the tumours with expression. `gene_of` is each entity's place among the measured genes."""
 
+    run: type[Run]
     events_in_task = 1
     set_aside_by: tuple[str, ...] = KINDS  # the alterations of an event's genes that no control may have
     acting_tables: tuple[str, ...] = ()  # those to which `characterised` gives rows
@@ -121,6 +122,8 @@ class ShiftModel(ABC):
         rows = np.array([self._expression_row.get(event.gene, -1) for event in events])
         return np.where(rows[:, None] >= 0, self.expression.to_numpy()[rows].astype(float, order="C"), np.nan)
 
-    def runs(self, event: Event, k: float | None = None) -> Runs:
-        neighbourhood = self.neighbourhood(event, self.settings.most_proteins if k is None else k)
-        return Runs(self.entity[event.gene], neighbourhood, self.data, self.gene_of)
+    def runs(self, event: Event, neighbourhood: Neighbourhood | None = None) -> Runs:
+        """By default in the neighbourhood of the settings' k."""
+        neighbourhood = neighbourhood or self.neighbourhood(event, self.settings.most_proteins)
+        sides = neighbourhood.regulators, neighbourhood.targets
+        return Runs(self.entity[event.gene], *(self.run(side, self.data, self.gene_of) for side in sides))

@@ -50,21 +50,22 @@ def readable(model: ShiftModel, event: Event, neighbourhood: Neighbourhood) -> b
     return neighbourhood.transcribed >= FEWEST_TARGETS or bool(model.measured[ACTIVE, model.entity[event.gene]])
 
 
-def readable_runs(model: ShiftModel, event: Event, row: dict[str, Any]) -> tuple[Runs, Levels]:
+def readable_runs(model: ShiftModel, event: Event, row: dict[str, Any]) -> tuple[Neighbourhood, Runs, Levels]:
     """Both runs and their levels. The row gains the size of the neighbourhood."""
     if event.gene not in model.entity:
         raise UntestableError(f"{event.gene} is not in the network")
-    runs = model.runs(event)
-    row |= {"n_targets": runs.neighbourhood.transcribed, "n_regulators": len(runs.neighbourhood.regulators.neighbours)}
-    if not readable(model, event, runs.neighbourhood):
+    neighbourhood = model.neighbourhood(event, model.settings.most_proteins)
+    row |= {"n_targets": neighbourhood.transcribed, "n_regulators": len(neighbourhood.regulators.neighbours)}
+    if not readable(model, event, neighbourhood):
         raise UntestableError(
             f"the network links {event.gene} to {row['n_targets']} measured target genes, "
             f"and {FEWEST_TARGETS} are needed"
         )
+    runs = model.runs(event, neighbourhood)
     levels = runs.levels(runs.own_values())
     if np.ptp(levels.targets_run[np.logical_or(*event.groups())]) == 0:
         raise UntestableError("the targets run gives every tumour the same level")
-    return runs, levels
+    return neighbourhood, runs, levels
 
 
 def scored_tumours(

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, vstack
 from focalshift.execution.seeds import stream
 from focalshift.pathway.evidence.expression import standardised
 from focalshift.pathway.neighbourhood import MRNA, Wiring
-from focalshift.pathway.neighbourhood_trees import Trees
+from focalshift.pathway.reliability import for_paths
 from focalshift.shift.runs.observations import Observations
 from focalshift.shift.separation import ratio
 
@@ -33,10 +33,10 @@ class Decoys:
 
 def make_decoys(wiring: Wiring, data: Observations, scores: np.ndarray, seed: int) -> Decoys:
     """The targets run of each transcription factor, made up with single genes where there are few."""
-    regulons = Trees(wiring, data.measured(wiring.names)).regulons()
+    edges = wiring.transcribes & data.measured(wiring.names)[MRNA, wiring.target] & (wiring.source != wiring.target)
+    ends = wiring.source[edges], data.genes.get_indexer(wiring.names)[wiring.target[edges]]
+    regulons = csr_array(((for_paths(wiring) * wiring.sign)[edges], ends), shape=(wiring.size, len(data.genes)))
     regulons = regulons[np.flatnonzero(np.diff(regulons.indptr) >= FEWEST_TARGETS)]
-    columns = data.genes.get_indexer(wiring.names)[regulons.indices]
-    regulons = csr_array((regulons.data, columns, regulons.indptr), shape=(regulons.shape[0], len(data.genes)))
     single = stream(seed, "decoys").permutation(np.flatnonzero(data.rows[MRNA] >= 0))
     single = single[: max(WANTED - regulons.shape[0], 0)]
     alone = csr_array((np.ones(len(single)), single, np.arange(len(single) + 1)), shape=(len(single), len(data.genes)))

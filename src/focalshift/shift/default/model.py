@@ -16,7 +16,7 @@ from focalshift.shift.default.acting.characterised import characterised
 from focalshift.shift.default.confounders import CoDrivers, burden
 from focalshift.shift.default.fit import ExpressionFit
 from focalshift.shift.default.joined import with_calls
-from focalshift.shift.default.scores import StandardScores
+from focalshift.shift.default.scores import StandardScores, TreeRun
 from focalshift.shift.default.targets import obstacle, shift_test
 from focalshift.shift.default.transcript import transcript_z
 from focalshift.shift.events.alterations import AMPLIFIED, DELETED, MUTATED
@@ -34,6 +34,7 @@ MOST_ADJACENT = 10
 class DefaultModel(ShiftModel):
     data: StandardScores
     fit: ExpressionFit
+    run = TreeRun
     acting_tables = "shift_footprints", "shift_variants", "shift_lookalikes", f"{STORED}_events", f"{STORED}_weights"
 
     def __init__(

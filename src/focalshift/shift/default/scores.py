@@ -1,17 +1,16 @@
 """The default model's evidence, and its two runs as weighted sums."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from focalshift.inference.beliefs import Beliefs
 from focalshift.inference.evidence import graded_likelihood
-from focalshift.inference.graph import FactorGraph
+from focalshift.inference.graph import DOWN, NEUTRAL, UP
 from focalshift.inference.propagation import Precision
 from focalshift.pathway.evidence.expression import standardised
+from focalshift.pathway.translate import NOISE
 from focalshift.shift.runs.observations import Levels, Observations
-from focalshift.shift.runs.runs import Run
+from focalshift.shift.runs.runs import FULL, Run
 
 # Targets are correlated, so each counts for little; with more, the largest sets of them saturate the beliefs.
 STRENGTH = 0.1
@@ -23,17 +22,6 @@ class StandardScores(Observations):
 
     components: np.ndarray
 
-    def likelihood(self, values: np.ndarray, levels: np.ndarray) -> np.ndarray:
-        return graded_likelihood(values, STRENGTH)
-
-    def reader(self, graph: FactorGraph, queried: np.ndarray) -> Callable[[Beliefs], np.ndarray]:
-        return Beliefs.log_odds
-
-    def level(self, run: Run, values: np.ndarray, precision: Precision) -> tuple[np.ndarray, np.ndarray]:
-        """2 m sum(w z): the log odds that belief propagation gives on a tree, to first order in the strength m."""
-        assert run.side.observation_weights is not None
-        return 2 * STRENGTH * run.side.observation_weights @ self.filled(values), np.ones(values.shape[1], bool)
-
     def shift(self, regulators: np.ndarray, targets: np.ndarray, converged: np.ndarray) -> Levels:
         """The targets run less what the regulators run predicts of it, both as standard scores.
 
@@ -43,3 +31,50 @@ class StandardScores(Observations):
         own = regulators - self.components @ (regulators @ self.components)
         weight = max(float(own @ targets / (own @ own or 1)), 0.0)
         return Levels(regulators, targets, standardised((targets - weight * regulators)[None])[0], weight, converged)
+
+
+class TreeRun(Run):
+    """A run on a tree needs no iteration, and so neither the engine nor the time that it takes to load."""
+
+    def level(self, values: np.ndarray, precision: Precision = FULL) -> tuple[np.ndarray, np.ndarray]:
+        """2 m sum(w z): the log odds that belief propagation gives, to first order in the strength m."""
+        assert self.side.observation_weights is not None
+        return 2 * STRENGTH * self.side.observation_weights @ self.data.filled(values), np.ones(values.shape[1], bool)
+
+    def neighbour_levels(self, values: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+        """Exact log odds, from one pass of messages up to the root and one down to each neighbour.
+
+        Only the gene has several parents, in the regulators run, where it is unobserved and so tells them nothing.
+        """
+        side, tree = self.side, self.side.graph
+        below = np.ones((tree.size, 3, values.shape[1]))
+        for variable, likelihood in zip(side.observed, graded_likelihood(values, STRENGTH), strict=True):
+            below[variable] *= likelihood
+        tables, sent = _child_given_parent(tree.sign, tree.reliability), {}
+        edges = np.flatnonzero(tree.child != side.focus).tolist()
+        above = {int(tree.child[edge]): (int(tree.parent[edge]), tables[edge]) for edge in edges}
+
+        def depth(variable: int) -> int:
+            return 1 + depth(above[variable][0]) if variable in above else 0
+
+        for child in sorted(above, key=depth, reverse=True):
+            parent, table = above[child]
+            message = table @ below[child]
+            sent[child] = message / message[NEUTRAL]
+            below[parent] *= sent[child]
+
+        def belief(variable: int) -> np.ndarray:
+            if variable not in above:
+                return below[variable]
+            parent, table = above[variable]
+            return below[variable] * (table.T @ (belief(parent) / sent[variable]))
+
+        beliefs = np.reshape([belief(query) for query in side.queries[neighbours].tolist()], (-1, *below.shape[1:]))
+        return np.log(beliefs[:, UP] / beliefs[:, DOWN])
+
+
+def _child_given_parent(sign: np.ndarray, reliability: np.ndarray) -> np.ndarray:
+    """Edges by the parent's state by the child's: the vote of `FactorGraph`, for a child with one parent."""
+    given_expected = NOISE / 2 + (1 - 1.5 * NOISE) * np.eye(3)
+    followed = np.where(sign[:, None, None] > 0, given_expected, given_expected[::-1])
+    return given_expected[NEUTRAL] + reliability[:, None, None] * (followed - given_expected[NEUTRAL])

@@ -18,14 +18,14 @@ FEWEST_DECOYS = 20
 
 def shift_test(model: "DefaultModel", event: Event, row: dict[str, Any]) -> Scored:
     """m_sep is t-distributed once it is divided by the decoys' inflation."""
-    runs, levels = readable_runs(model, event, row)
-    targets = runs.neighbourhood.targets
+    neighbourhood, _, levels = readable_runs(model, event, row)
+    targets = neighbourhood.targets
     assert targets.weights is not None
     unrelated = model.fit.decoys.unrelated(model.gene_of[targets.neighbours], targets.weights)
     if unrelated.sum() < FEWEST_DECOYS:
         raise UntestableError("too few other genes are measured to tell its targets from any set of genes")
     known = checked(model.comparisons([event], second_hits=False)[0])
-    partners = model.partners(event, runs.neighbourhood)
+    partners = model.partners(event, neighbourhood)
     comparison, co_drivers = model.co_drivers.adjust(known, levels.shift, event, partners)
     t = checked(comparison, names_of(co_drivers)).separation(model.fit.decoys.levels).m_sep
     null, inflation, beyond = t[unrelated], inflation_of(t, unrelated), comparison.given(model.fit.components)
@@ -35,7 +35,7 @@ def shift_test(model: "DefaultModel", event: Event, row: dict[str, Any]) -> Scor
     if beyond.testable:
         row["m_sep_beyond_axes"] = beyond.m_sep(levels.shift)
     tumours = scored_tumours(model, event, row, levels, known.adjusted(levels.shift), quartile_tail)
-    return Scored(row, runs.neighbourhood, tumours, null, co_drivers)
+    return Scored(row, neighbourhood, tumours, null, co_drivers)
 
 
 def checked(comparison: Comparison, co_drivers: str = "") -> Comparison:

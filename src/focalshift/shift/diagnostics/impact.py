@@ -4,7 +4,6 @@ from itertools import combinations
 from typing import Any
 
 import pandas as pd
-from scipy.stats import pearsonr
 
 from focalshift.cohort.cohort import IMPACT_SCORES, PROTEIN_CHANGING
 
@@ -19,6 +18,8 @@ def impact_rows(mutations: pd.DataFrame, samples: pd.DataFrame) -> list[dict[str
     given = [score for score in IMPACT_SCORES if mutations[score].notna().any()]
     if not given:
         return []
+    from scipy.stats import pearsonr  # slow to load, and most inputs have no scores
+
     variants = mutations[mutations["effect"].isin(PROTEIN_CHANGING)].assign(sift=lambda rows: 1 - rows["sift"])
     worst = variants.groupby(["gene", "sample"], observed=True)[given].max().reset_index()
     shifts = samples[samples["altered"] & samples["shift"].notna()].drop_duplicates(["gene", "sample"])

@@ -19,7 +19,7 @@ from focalshift.shift.calls import SIGNS, directions, empirical_tail, strongest_
 from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored, ShiftModel
 from focalshift.shift.paper.nulls import draw_nulls, own_m_sep, permutation_p_value, random_m_seps
-from focalshift.shift.paper.ranks import RankRatios, evidence_tables, ranked
+from focalshift.shift.paper.ranks import PropagatedRun, RankRatios, evidence_tables, ranked
 from focalshift.shift.scoring import effect_row, own_expression, readable_runs, score, scored_tumours, untestable
 from focalshift.shift.separation import Comparison
 from focalshift.shift.settings import ShiftSettings
@@ -45,6 +45,7 @@ def well_supported(pathway: Pathway) -> Pathway:
 
 class PaperModel(ShiftModel):
     data: RankRatios
+    run = PropagatedRun
     set_aside_by = ("mut",)
 
     def __init__(self, cohort: Cohort, pathway: Pathway, settings: ShiftSettings, executor: Executor) -> None:
@@ -68,14 +69,14 @@ class PaperModel(ShiftModel):
 
     def shift(self, event: Event, row: dict[str, Any]) -> Scored:
         """The shift is a standard score among random samples: tumours whose genes' data are shuffled."""
-        runs, levels = readable_runs(self, event, row)
+        neighbourhood, runs, levels = readable_runs(self, event, row)
         random, plain = stream(self.settings.seed, "random samples", event.gene), Comparison(*event.groups())
         tumours = random.integers(len(self.samples), size=RANDOM_SAMPLES)
         samples = [[side[:, tumour] for side in runs.random_values(random, own_too=True)] for tumour in tumours]
         null = runs.levels([np.column_stack(side) for side in zip(*samples, strict=True)]).shift
         levels = replace(levels, shift=(levels.shift - null.mean()) / (null.std(ddof=1) or 1))
         row |= effect_row(plain, levels.shift)
-        return Scored(row, runs.neighbourhood, scored_tumours(self, event, row, levels, levels.shift, empirical_tail))
+        return Scored(row, neighbourhood, scored_tumours(self, event, row, levels, levels.shift, empirical_tail))
 
     def calls(self, rows: list[dict[str, Any]], executor: Executor) -> tuple[pd.DataFrame, dict[int, np.ndarray]]:
         tested = [position for position, row in enumerate(rows) if "m_sep" in row]

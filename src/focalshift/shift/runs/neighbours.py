@@ -10,7 +10,6 @@ from focalshift.pathway.evidence.expression import standardised
 from focalshift.pathway.neighbourhood import Side
 from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored, ShiftModel
-from focalshift.shift.runs.runs import Run
 
 LISTED = {"target": 12, "regulator": 6}
 NAMED = 3
@@ -110,7 +109,7 @@ def neighbour_levels(
     if event.gene in model.expression.index:
         parts.append(rows("gene", np.array([event.gene], object), standardised(model.own_expression([event])), np.nan))
     for found in sides:
-        run = Run(found.side, model.data, model.gene_of, also=found.leading)
-        levels = run.infer(run.values()[:, spokes])[0][1:]
+        run = model.run(found.side, model.data, model.gene_of)
+        levels = run.neighbour_levels(run.values().take(spokes, axis=1), found.leading)
         parts.append(rows(found.kind, found.names[found.leading], found.scores[found.leading], levels))
     return parts

@@ -1,21 +1,13 @@
 """The cohort's measurements, on the scale on which they enter the two runs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from focalshift.inference.beliefs import Beliefs
-from focalshift.inference.graph import FactorGraph
-from focalshift.inference.propagation import Precision
 from focalshift.pathway.neighbourhood import MRNA
 from focalshift.pathway.translate import LEVELS
-
-if TYPE_CHECKING:
-    from focalshift.shift.runs.runs import Run
 
 
 @dataclass(frozen=True)
@@ -43,21 +35,8 @@ class Observations(ABC):
     complete: bool
 
     @abstractmethod
-    def likelihood(self, values: np.ndarray, levels: np.ndarray) -> np.ndarray:
-        """Of rows of values, each a measurement at its level."""
-
-    @abstractmethod
-    def reader(self, graph: FactorGraph, queried: np.ndarray) -> Callable[[Beliefs], np.ndarray]:
-        """What turns the beliefs of these variables into levels."""
-
-    @abstractmethod
     def shift(self, regulators: np.ndarray, targets: np.ndarray, converged: np.ndarray) -> Levels:
         """From the gene's level in each run."""
-
-    def level(self, run: "Run", values: np.ndarray, precision: Precision) -> tuple[np.ndarray, np.ndarray]:
-        """The gene's level in each tumour, and whether it converged."""
-        levels, converged = run.infer(values, precision)
-        return levels[0], converged
 
     def scores(self, genes: np.ndarray) -> np.ndarray:
         """These genes' expression around 0, with a deviation near 1 and 0 for what is missing."""

@@ -1,14 +1,11 @@
 """The regulators run, the targets run, and the shift between them."""
 
-from collections.abc import Callable
-from functools import cached_property
+from abc import ABC, abstractmethod
 
 import numpy as np
 
-from focalshift.inference.beliefs import Beliefs
-from focalshift.inference.propagation import Precision, propagate
-from focalshift.inference.schedule import Plan, make_plan
-from focalshift.pathway.neighbourhood import MRNA, Neighbourhood, Side
+from focalshift.inference.propagation import Precision
+from focalshift.pathway.neighbourhood import MRNA, Side
 from focalshift.shift.runs.observations import Levels, Observations
 
 FULL = Precision("float32", 1e-4, 2000)
@@ -16,35 +13,30 @@ FULL = Precision("float32", 1e-4, 2000)
 ROUGH = Precision("float32", 1e-3, 15)
 
 
-class Run:
-    """One side of a neighbourhood, ready to infer the gene's level, and that of the neighbours in `also`."""
+class Run(ABC):
+    """One side of a neighbourhood, with its data. `gene_of` is each entity's place among the measured genes."""
 
-    def __init__(self, side: Side, data: Observations, gene_of: np.ndarray, also: np.ndarray | None = None) -> None:
+    def __init__(self, side: Side, data: Observations, gene_of: np.ndarray) -> None:
         self.side, self.data, self.genes = side, data, gene_of[side.entities]
-        self._queried = np.array([side.focus, *([] if also is None else side.queries[also])])
-
-    @cached_property
-    def _engine(self) -> tuple[Plan, Callable[[Beliefs], np.ndarray]]:
-        graph = self.side.graph
-        return make_plan(graph, self.side.observed, self._queried), self.data.reader(graph, self._queried)
 
     def values(self, genes: np.ndarray | None = None) -> np.ndarray:
         """Observations by tumours: the neighbours' own data, or those of these genes."""
         return self.data.values[self.data.rows[self.side.levels, self.genes if genes is None else genes]]
 
-    def infer(self, values: np.ndarray, precision: Precision = FULL) -> tuple[np.ndarray, np.ndarray]:
-        """Levels by tumours, and whether each tumour converged."""
-        plan, read = self._engine
-        beliefs = propagate(plan, self.data.likelihood(values, self.side.levels), precision=precision)
-        return read(beliefs), beliefs.converged
+    @abstractmethod
+    def level(self, values: np.ndarray, precision: Precision = FULL) -> tuple[np.ndarray, np.ndarray]:
+        """The gene's level in each tumour, and whether it converged."""
+
+    @abstractmethod
+    def neighbour_levels(self, values: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+        """The levels of the neighbours at these positions, by tumours."""
 
 
 class Runs:
-    """Both runs of one gene. `gene_of` is each entity's place among the measured genes."""
+    """Both runs of one gene."""
 
-    def __init__(self, gene: int, neighbourhood: Neighbourhood, data: Observations, gene_of: np.ndarray) -> None:
-        self._gene, self.neighbourhood, self._data = gene, neighbourhood, data
-        self.both = Run(neighbourhood.regulators, data, gene_of), Run(neighbourhood.targets, data, gene_of)
+    def __init__(self, gene: int, regulators: Run, targets: Run) -> None:
+        self._gene, self._data, self.both = gene, targets.data, (regulators, targets)
 
     def own_values(self) -> list[np.ndarray]:
         return [run.values() for run in self.both]
@@ -62,6 +54,6 @@ class Runs:
 
     def levels(self, values: list[np.ndarray], precision: Precision = FULL) -> Levels:
         (above, first), (below, second) = (
-            self._data.level(run, own, precision) for run, own in zip(self.both, values, strict=True)
+            run.level(own, precision) for run, own in zip(self.both, values, strict=True)
         )
         return self._data.shift(above.astype(float), below.astype(float), first & second)
