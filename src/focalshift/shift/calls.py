@@ -45,10 +45,13 @@ def tumour_calls(
     shift: np.ndarray, controls: np.ndarray, side: np.ndarray, tail: Tail, settings: ShiftSettings
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each tumour's p-value on its `side` or on both, and its call as 1 for gain, -1 for loss or 0."""
-    above, below = (tail(sign * shift, controls) for sign in (1, -1))
     if settings.two_sided:
-        side = np.where(above < below, 1, -1)
-    p_values = np.minimum(np.where(side > 0, above, below) * (1 + settings.two_sided), 1)
+        above, below = (tail(sign * shift, controls) for sign in (1, -1))
+        side, p_values = np.where(above < below, 1, -1), np.minimum(2 * np.minimum(above, below), 1)
+    else:
+        p_values = np.empty(len(shift))
+        for sign in set(side.tolist()):
+            np.copyto(p_values, tail(sign * shift, controls), where=side == sign)
     return p_values, np.where(p_values <= settings.tumour_fpr, side, 0).astype(np.int8)
 
 

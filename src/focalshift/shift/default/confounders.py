@@ -97,21 +97,20 @@ class CoDrivers:
 
     def __init__(self, alterations: Alterations) -> None:
         self._alterations = alterations
+        self._common = {
+            kind: {gene for gene, tumours in alterations.carriers[kind].items() if len(tumours) >= FEWEST_CARRIERS}
+            for kind in KINDS
+        }
         mutated = alterations.carriers[MUTATED]
         frequent = sorted(mutated, key=lambda gene: -len(mutated[gene]))[:FREQUENT_GENES]
-        self._frequent = [(gene, MUTATED) for gene in frequent if len(mutated[gene]) >= FEWEST_CARRIERS]
+        self._frequent = [(gene, MUTATED) for gene in frequent if gene in self._common[MUTATED]]
         self._masks, self._row = self._stack(self._frequent), {gene: at for at, (gene, _) in enumerate(self._frequent)}
 
     def adjust(
         self, comparison: Comparison, values: np.ndarray, event: Event, partners: Iterable[str]
     ) -> tuple[Comparison, list[tuple[str, str]]]:
         """Add them to the comparison one at a time, strongest first, while their p-value is under CO_DRIVER_P."""
-        near = [
-            (gene, kind)
-            for gene in partners
-            for kind in KINDS
-            if len(self._alterations.of(gene, kind)) >= FEWEST_CARRIERS
-        ]
+        near = [(gene, kind) for gene in partners for kind, common in self._common.items() if gene in common]
         candidates, masks = self._frequent + near, np.concatenate([self._masks, self._stack(near)])
         foreign = np.array([gene not in event.genes for gene, _ in candidates], bool)
         found: list[tuple[str, str]] = []

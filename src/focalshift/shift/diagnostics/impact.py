@@ -3,7 +3,9 @@
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy.special import betainc
 
 from focalshift.cohort.cohort import IMPACT_SCORES, PROTEIN_CHANGING
 
@@ -18,8 +20,6 @@ def impact_rows(mutations: pd.DataFrame, samples: pd.DataFrame) -> list[dict[str
     given = [score for score in IMPACT_SCORES if mutations[score].notna().any()]
     if not given:
         return []
-    from scipy.stats import pearsonr  # slow to load, and most inputs have no scores
-
     variants = mutations[mutations["effect"].isin(PROTEIN_CHANGING)].assign(sift=lambda rows: 1 - rows["sift"])
     worst = variants.groupby(["gene", "sample"], observed=True)[given].max().reset_index()
     shifts = samples[samples["altered"] & samples["shift"].notna()].drop_duplicates(["gene", "sample"])
@@ -29,5 +29,6 @@ def impact_rows(mutations: pd.DataFrame, samples: pd.DataFrame) -> list[dict[str
         both = pairs[[first, second]].dropna().astype(float).sort_values([first, second])
         rows.append({"first": first, "second": second, "n": len(both)})
         if len(both) >= FEWEST_PAIRS and (both.nunique() > 1).all():
-            rows[-1] |= zip(("correlation", "p_value"), pearsonr(both[first], both[second]), strict=True)
+            r = np.corrcoef(both[first], both[second])[0, 1]
+            rows[-1] |= {"correlation": r, "p_value": betainc(len(both) / 2 - 1, 0.5, 1 - r**2)}
     return rows

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import stdtr
 
 from focalshift.pathway.evidence.expression import standardised
-from focalshift.pathway.evidence.moments import row_blocks
 from focalshift.pathway.neighbourhood import MRNA
 from focalshift.shift.calls import SIGNS, quartile_curve, quartile_tail, tumour_calls
 from focalshift.shift.default.acting.signature import Learner, Signature
@@ -16,7 +15,7 @@ from focalshift.shift.events.alterations import KINDS
 from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored
 from focalshift.shift.runs.neighbours import carrying
-from focalshift.shift.separation import Comparison, auroc, ratio
+from focalshift.shift.separation import Comparison, auroc, ratio, two_sided
 from focalshift.shift.tables import as_columns
 from focalshift.statistics import benjamini_hochberg
 
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
 
 MOST_MOVED = 100
 NAMED = 5
+SCORES_AT_ONCE = 2**18
 Columns = dict[str, Any]
 
 
@@ -93,11 +93,14 @@ def _priors(model: "DefaultModel", event: Event, scored: Scored) -> dict[str, tu
 
 def _moved(model: "DefaultModel", event: Event, known: Comparison) -> Columns:
     """Unlike the footprint's test, this keeps the principal components, one of which may be the event's own."""
-    genes = np.flatnonzero(~model.on_chromosomes(event))
-    parts = [known.separation(model.fit.scores[block]) for block in row_blocks(*model.fit.scores.shape)]
+    scores, genes = model.fit.scores, np.flatnonzero(~model.on_chromosomes(event))
+    parts = [known.separation(block) for block in np.array_split(scores, 1 + scores.size // SCORES_AT_ONCE)]
     effect = np.concatenate([part.effect for part in parts])[genes]
     t = ratio(effect, np.concatenate([part.error for part in parts])[genes])
-    q = benjamini_hochberg(2 * stdtr(known.freedom, -np.abs(t)))
+    # A q-value under the limit does not depend on any p-value over it, and Student's tail is slow.
+    p_values, large = np.ones(len(t)), two_sided(t) < model.settings.call_fdr
+    p_values[large] = 2 * stdtr(known.freedom, -np.abs(t[large]))
+    q = benjamini_hochberg(p_values)
     found = np.flatnonzero(q < model.settings.call_fdr)
     moved = found[np.argsort(-np.abs(t[found]), kind="stable")[:MOST_MOVED]]
     return {

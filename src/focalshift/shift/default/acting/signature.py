@@ -1,8 +1,9 @@
 """An event's signature, learned from its other tumours: how much each tumour looks like one that has it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import ndtr
 
 from focalshift.execution.seeds import stream
@@ -39,37 +40,47 @@ class Learner:
     priors: np.ndarray
 
     def learn(self, comparison: Comparison, seed: int, name: str) -> Signature:
-        fold = dealt(comparison, FOLDS, stream(seed, "signature", name))
-        # The first fit is to all tumours, and each other leaves out a fold.
-        trained = comparison.among((fold != np.arange(-1, FOLDS)[:, None]) & comparison.included)
-        contrasts = trained.contrast
-        effects = (contrasts.astype(np.float32) @ self.scores.T) * (~self.withheld / self.deviations)
-        fits = [self._fit(*each) for each in zip(contrasts, trained.controls, effects, strict=True)]
-        return replace(fits[0], scores=np.choose(fold + 1, [fit.scores for fit in fits]))
-
-    def _fit(self, contrast: np.ndarray, controls: np.ndarray, effects: np.ndarray) -> Signature:
         """A sum of the priors and one score of genes, each weighted by its effect d in deviations, shrunk.
 
-        A prior keeps d (1 - 1 / t^2). The genes are a shrunken centroid: each keeps d (1 - LEAST_T / |t|),
-        and beside a prior their score counts only as far as the sum of these squared exceeds what noise would give.
+        A prior keeps d (1 - 1 / t^2). Every array has a row for the fit to all tumours, and one without each fold.
         """
-        error = np.linalg.norm(contrast)
-        sizes, last = np.abs(effects), -min(MOST_GENES + 1, len(effects))
-        least = max(LEAST_T * error, np.partition(sizes, last)[last])
-        picked = np.flatnonzero(sizes > least)
-        shrunk = effects[picked] - least * np.sign(effects[picked])
-        weights = shrunk / self.deviations[picked]
-        centroid = weights @ self.scores[picked]
-        limit = least / error
-        density = np.exp(-(limit**2) / 2) / np.sqrt(2 * np.pi)
-        by_chance = 2 * len(effects) * error**2 * ((1 + limit**2) * ndtr(-limit) - limit * density)
-        trust = max(shrunk @ shrunk - by_chance, 0) / (centroid[controls].var() or 1)
-        prior = self.priors @ contrast
+        fold = dealt(comparison, FOLDS, stream(seed, "signature", name))
+        training = comparison.among(fold != np.arange(-1, FOLDS)[:, None])
+        error = np.linalg.norm(training.contrast, axis=1, keepdims=True)
+        weights, excess = self._centroids(training.contrast, error)
+        centroid = weights @ self.scores
+        prior = training.contrast @ self.priors.T
         prior *= np.maximum(1 - error**2 / np.maximum(prior**2, 1e-12), 0)
         # Were some folds to score every tumour 0, the controls' quartiles would make the other folds' look extreme.
-        trust = trust if prior.any() else 1.0
-        scores = prior @ self.priors + trust * centroid
-        centre, scale = scores[controls].mean(), scores[controls].std() or 1
-        gene_weights = np.zeros(len(effects))
-        gene_weights[picked] = trust * weights / scale
-        return Signature((scores - centre) / scale, gene_weights, prior / scale, centre / scale)
+        trust = np.where(prior.any(axis=1), excess / _moments(centroid, training.controls)[1] ** 2, 1)
+        scores = prior @ self.priors + trust[:, None] * centroid
+        centre, scale = _moments(scores, training.controls)
+        held_out = np.choose(fold + 1, (scores - centre[:, None]) / scale[:, None])
+        return Signature(
+            held_out, trust[0] * weights[[0]].toarray()[0] / scale[0], prior[0] / scale[0], centre[0] / scale[0]
+        )
+
+    def _centroids(self, contrasts: np.ndarray, error: np.ndarray) -> tuple[csr_array, np.ndarray]:
+        """The genes' weights in a shrunken centroid, in which each keeps d (1 - LEAST_T / |t|).
+
+        Also how far the sum of these squared exceeds what noise would give: beside a prior, only that much counts.
+        """
+        effects = contrasts.astype(np.float32) @ self.scores.T
+        effects *= ~self.withheld / self.deviations
+        sizes, last = np.abs(effects), -min(MOST_GENES + 1, len(self.scores))
+        least = np.maximum(LEAST_T * error[:, 0], np.partition(sizes, last)[:, last])
+        fits, genes = np.divmod(np.flatnonzero(sizes > least[:, None]), len(self.scores))
+        shrunk = np.copysign(sizes[fits, genes] - least[fits], effects[fits, genes])
+        limit = least / error[:, 0]
+        tail = (1 + limit**2) * ndtr(-limit) - limit * np.exp(-(limit**2) / 2) / np.sqrt(2 * np.pi)
+        excess = np.bincount(fits, shrunk**2, len(least)) - 2 * len(self.scores) * error[:, 0] ** 2 * tail
+        weights = (shrunk / self.deviations[genes]).astype(self.scores.dtype)
+        return csr_array(
+            (weights, genes, np.searchsorted(fits, np.arange(len(least) + 1))), effects.shape
+        ), excess.clip(min=0)
+
+
+def _moments(rows: np.ndarray, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's mean and deviation in its own mask, with 1 for a deviation of 0."""
+    deviation = rows.std(axis=1, where=among, dtype=float)
+    return rows.mean(axis=1, where=among, dtype=float), np.where(deviation > 0, deviation, 1)
