@@ -46,7 +46,7 @@ class ExpressionFit:
         self.data = StandardScores(*stacked(parts, pd.Index([])), components)
         self.genes, self.scores = scores.index, self.data.values[: len(scores)]
         del scores, parts  # `data` has a copy
-        if not self.data.complete:
+        if np.isnan(self.scores.sum()):
             self.scores = np.where(np.isnan(self.scores), 0, self.scores)
         self.gene_row = {gene: row for row, gene in enumerate(self.genes.tolist())}
         self.deviations = np.sqrt(row_products(self.scores, self.scores) / len(tumours)).clip(min=1e-3)

@@ -45,6 +45,7 @@ class Alterations:
         alters = np.isin(np.arange(len(given)), parts[MUTATED]["row"])
         mutations = given[VARIANT_COLUMNS].assign(tumour=places_in(tumours, given["sample"]), alters=alters)
         self._mutations = mutations[mutations["tumour"] >= 0]
+        self._mutated_genes = places_in(cohort.genes.index, self._mutations["gene"])
         self._panels = {}
         for kind, name in IN_TABLE.items():
             panel, covered = cohort.coverage.by_panel(ASSAY_OF_KIND[name], cohort.genes.index)
@@ -68,7 +69,7 @@ class Alterations:
 
     def variants(self, gene: str) -> pd.DataFrame:
         """All of a gene's, with their `tumour`; `alters` marks those in the table of alterations."""
-        return self._mutations[self._mutations["gene"] == gene]
+        return self._mutations.iloc[np.flatnonzero(self._mutated_genes == self._gene_row[gene])]
 
     def of(self, gene: str, kind: str) -> np.ndarray:
         return self.carriers[kind].get(gene, NOBODY)
