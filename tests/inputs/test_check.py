@@ -1,4 +1,5 @@
 import hashlib
+import json
 
 import pandas as pd
 import pytest
@@ -28,9 +29,12 @@ def test_one_tumour_and_no_input(mutated):
         check(Inputs())
 
 
-def test_a_last_line_without_its_end_is_pointed_out(write):
-    summary = check(Inputs(mutations=write("a.tsv", "gene | sample\nTP53 | A\nTP53 | B")))
-    assert "cut off" in summary["warnings"][0]
+def test_threads_change_neither_the_summary_nor_which_error_is_raised(write, genome, mutated):
+    expression = pd.DataFrame({"A": [5.5, 7.0], "B": [6.5, 3.0]}, ["TP53", "MYC"])
+    inputs = Inputs(segments=pd.concat([genome("A"), genome("B")]), mutations=mutated("A", "B"), expression=expression)
+    assert json.dumps(check(inputs, threads=3)) == json.dumps(check(inputs))
+    with pytest.raises(FocalshiftError, match=r"first\.seg is empty"):
+        check(Inputs(segments=write("first.seg", ""), expression=write("second.tsv", "")), threads=3)
 
 
 def test_a_frames_checksum_follows_its_labels_and_values(mutated):

@@ -158,3 +158,13 @@ def test_veps_own_table_has_one_row_a_transcript(read, write, tmp_path):
 def test_faults(read, rows, message):
     with pytest.raises(FocalshiftError, match=message):
         read(mutations=rows)
+
+
+def test_a_gene_named_with_its_isoform_is_kept_and_the_plain_row_speaks(read, write):
+    text = """gene | sample | chrom | position | effect | protein_change
+CDKN2A | A | 9 | 21971111 | Missense_Mutation | p.H83Y
+CDKN2Ap14ARF | A | 9 | 21971111 | Nonsense_Mutation | p.A97*
+CDKN2Ap16INK4A | B | 9 | 21974700 | Nonsense_Mutation | p.Y44*
+"""
+    found = read(mutations=write("calls.tsv", text)).mutations[["sample", "gene", "protein_change"]]
+    assert found.to_numpy().tolist() == [["A", "CDKN2A", "p.H83Y"], ["B", "CDKN2A", "p.Y44*"]]

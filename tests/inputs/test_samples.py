@@ -168,3 +168,13 @@ def test_a_tumour_without_a_value_was_not_assayed(read, genome):
     assert any(": B." in warning for warning in cohort.summary["warnings"])
     by_gene = read(copy_number=pd.DataFrame({"A": [0.5, -0.3], "B": float("nan")}, ["TP53", "MYC"]))
     assert by_gene.coverage.tumours("copy_number").tolist() == by_gene.copy_number.columns.tolist() == ["A"]
+
+
+def test_none_is_a_label_among_words_and_missing_elsewhere(read, write, mutated):
+    text = "sample,therapy,age,sex,matched_normal\nA,None,None,None,None\nB,Chemo,50,male,N2\nC,NA,61,female,None\n"
+    cohort = read(mutations=mutated("A", "B", "C"), samples=write("sheet.csv", text))
+    assert cohort.covariates.astype(object).map(lambda cell: "?" if pd.isna(cell) else cell).to_dict("list") == {
+        "age": ["?", 50, 61],
+        "therapy": ["None", "Chemo", "?"],
+    }
+    assert cohort.samples["sex"].isna().tolist() == [True, False, False]

@@ -146,3 +146,28 @@ def test_limits_are_enforced(write, monkeypatch, limit):
     monkeypatch.setitem(limits.LIMITS, limit, 3 if limit in ("rows", "columns") else 2000)
     with pytest.raises(FocalshiftError, match=f"more than .* {limit}"):
         values(path)
+
+
+@pytest.mark.parametrize("size", [16, 50, 1 << 20])
+def test_rows_keep_their_lines_after_a_quoted_line_break(write, monkeypatch, size):
+    monkeypatch.setattr(table, "BLOCK", size)
+    text = "sample,gene,note\n" + 'A,MYC,"a long note that takes\ntwo lines"\nTotal,RB1,\n' * 3 + "Total,,\n\n"
+    for mark in ",\t":
+        rows = read_table(write("table.txt", text.replace(",", mark)), {"sample": SAMPLE, "gene": GENE})
+        assert rows.index.tolist() == [2, 4, 5, 7, 8, 10]
+        assert rows["gene"].tolist() == ["MYC", "RB1"] * 3
+
+
+@pytest.mark.parametrize(
+    ("header", "last", "warned"),
+    [
+        ("gene | sample", "MYC | P1", True),
+        ("gene | sample", "MYC | P13", False),
+        ("gene | sample", "MYC | P1\n", False),
+        ("gene | sample | unread", "MYC | P1 | x", False),
+    ],
+)
+def test_a_last_line_without_an_end_is_doubted_only_if_a_value_looks_cut(read, write, header, last, warned):
+    more = " | words" * ("unread" in header)
+    path = write("calls.tsv", f"{header}\nTP53 | P11{more}\nRB1 | P12{more}\n{last}")
+    assert any("cut off" in warning for warning in read(mutations=path).summary["warnings"]) == warned

@@ -192,11 +192,11 @@ def _members(archive: Path) -> Iterator[tuple[str, int, Opener]]:
             enforce("bytes after decompression", tar.fileobj.tell(), str(archive))
 
 
-def _whole(file: File, index: str) -> pd.DataFrame:
+def _whole(file: File, index: str, *, labels: bool = False) -> pd.DataFrame:
     """Every column as text, under its name in capitals."""
     table = open_table(file.source, ("sample_id", "patient_id"), name=file.name)
     columns = {name.upper(): (name,) for name in table.columns if key(name)} | {index: (index,)}
-    rows = table.read(columns, required=[index], ragged=True)
+    rows = table.read(columns, required=[index], labels=columns if labels else (), ragged=True)
     return rows.dropna(subset=index).drop_duplicates(index).set_index(index)
 
 
@@ -204,9 +204,9 @@ def _clinical(samples: File | None, patients: File | None) -> pd.DataFrame | Non
     """The columns of the samples and of their patients, as one sheet."""
     if samples is None:
         return None
-    sheet = _whole(samples, "SAMPLE_ID")
+    sheet = _whole(samples, "SAMPLE_ID", labels=True)
     if patients and "PATIENT_ID" in sheet:
-        clinical = _whole(patients, "PATIENT_ID")
+        clinical = _whole(patients, "PATIENT_ID", labels=True)
         sheet = sheet.join(clinical[clinical.columns.difference(sheet.columns)], on="PATIENT_ID")
     for name in sheet.columns.intersection(["SEX", "GENDER"]):
         sheet[name] = sheet[name].where(sheet[name].astype(str).str.lower().isin(["male", "female", "m", "f"]))

@@ -22,6 +22,8 @@ MARGIN = 10_000
 # In their own build, more than this share of rows lie in their genes.
 IN_PLACE = 0.8
 LIST, JOINT = r" *(?:[;,&/]|\\x3b) *", r"[ _]+|(?<=\w\w)-(?=\D)"
+# MSK-IMPACT names a gene with the protein that a row describes, as in CDKN2Ap14ARF.
+ISOFORM = re.compile(r"(\w+?)p\d\d[A-Z]{3}\w*", re.I)
 MONTHS = {3: ("MARCH", "MARC"), 9: ("SEPT", "SEP"), 12: ("DEC",)}
 MONTH_NUMBERS = {"MAR": 3, "SEP": 9, "DEC": 12}
 # A spreadsheet that shows a date as a number counts the days from this one.
@@ -107,6 +109,8 @@ def _candidates(names: list[str], genes: GeneNames) -> pd.DataFrame:
     shared = meanings(map(str.upper, names))
     # ANNOVAR names the neighbours of a place between genes, with their distances.
     meant = {name: _undated(name) or shared.get(name.upper(), name) for name in names if "(dist=" not in name}
+    isoforms = {name: found[1] for name in meant if (found := ISOFORM.fullmatch(name))}
+    meant |= isoforms
     parts = {name: re.split(LIST if re.search(LIST, text) else JOINT, text) for name, text in meant.items()}
     words = sorted({part for split in parts.values() for part in split if part and not part.isdigit()})
     annotated, options = dict(zip(words, genes(words), strict=True)), []
@@ -117,7 +121,7 @@ def _candidates(names: list[str], genes: GeneNames) -> pd.DataFrame:
         # A read-through is named after both its genes; an antisense gene, such as EGFR-AS1, after one.
         joined = len(split) == 2 and all(annotated.get(part) or part in genes.elsewhere for part in split)
         if listed or labelled or joined or meant[name] != name:
-            sure = (listed or labelled) and meant[name] == name
+            sure = name in isoforms or ((listed or labelled) and meant[name] == name)
             options += [
                 (name, gene, order, sure) for order, gene in enumerate(found[: 1 if labelled and not listed else None])
             ]

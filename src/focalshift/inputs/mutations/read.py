@@ -12,7 +12,7 @@ from focalshift.inputs.genes.rows import record_match
 from focalshift.inputs.genes.symbols import GeneNames
 from focalshift.inputs.mutations.effects import EFFECT, transcript_order
 from focalshift.inputs.mutations.formats import read_mutation_file
-from focalshift.inputs.mutations.genes import genes_of
+from focalshift.inputs.mutations.genes import ISOFORM, genes_of
 from focalshift.inputs.mutations.sites import with_sites
 from focalshift.inputs.mutations.somatic import GROUNDS, passing
 from focalshift.inputs.mutations.values import MOST_UNKNOWN
@@ -189,6 +189,7 @@ def _best_rows(rows: pd.DataFrame) -> np.ndarray:
     columns = {name: rows[name] for name in ("gene", "effect", *VARIANT, *ties)}
     columns["transcript"] = each_category(rows["transcript"], dtype=accessions)
     columns["minor"] = ~each_distinct(rows["canonical"], lambda mark: key(mark) in ("yes", "1", "true"), bool)
+    columns["isoform"] = each_distinct(rows["name"], lambda name: bool(ISOFORM.fullmatch(name)), bool)
     ranks, unplaced = {name: row_keys(column) for name, column in columns.items()}, rows["position"].isna().to_numpy()
 
     def ordered(at: np.ndarray, names: list[str]) -> np.ndarray:
@@ -199,5 +200,5 @@ def _best_rows(rows: pd.DataFrame) -> np.ndarray:
         starts = np.diff(row_keys(*(ranks[name][at] for name in same)), prepend=-1) != 0
         return at[starts | unplaced[at]]
 
-    in_genes = firsts(np.arange(len(rows)), [*VARIANT, "gene"], ["minor", "effect"])
+    in_genes = firsts(np.arange(len(rows)), [*VARIANT, "gene"], ["isoform", "minor", "effect"])
     return ordered(firsts(in_genes, VARIANT, ["effect", "gene"]), ["ref", "alt", "effect", *ties[1:]])

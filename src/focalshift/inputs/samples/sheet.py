@@ -108,7 +108,9 @@ def read_sheet(file: File, reading: Reading, *, of_study: bool = False) -> Sheet
         for at, name in enumerate(table.columns)
         if at not in taken and key(name) and name not in COLUMNS | LABELS
     }
-    rows = table.read(known | others, required=["sample"], ragged=True).dropna(how="all")
+    answers_in = set(map(key, (*MATCHED, *all_names(ASSAYS))))
+    free = [name for name in others if key(name) not in answers_in]
+    rows = table.read(known | others, required=["sample"], labels=free, ragged=True).dropna(how="all")
     if rows.empty:
         raise FocalshiftError(f"{table.name} has a header but no rows.")
     table.refuse(rows["sample"].isna(), "the sample is missing. Fill it in or remove the row.")
@@ -210,7 +212,7 @@ def _is_normal(tissue: str) -> float | None:
 
 
 def _tells_normals(column: pd.Series) -> bool:
-    words = set(map(key, column.dropna().unique()))
+    words = set(map(key, column.dropna().unique())) - {"none"}
     return len(words) > 1 and "normal" in words and words <= TISSUES.keys()
 
 

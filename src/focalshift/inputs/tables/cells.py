@@ -13,8 +13,10 @@ import pyarrow.compute as pc
 
 from focalshift.errors import FocalshiftError
 
+# A sheet may also use this word as a label, as for no therapy.
+NONE = "None"
 MISSING = (
-    *("", ".", "NA", "N/A", "n/a", "na", "NaN", "nan", "NULL", "null", "None", "#N/A", "<NA>", "__UNKNOWN__"),
+    *("", ".", "NA", "N/A", "n/a", "na", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "__UNKNOWN__"),
     *("[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]", "'--"),
 )
 BLANKS = ' \t\n"\0'
@@ -57,17 +59,34 @@ def counts(column: pd.Series) -> np.ndarray:
     return first_number(pc.if_else(grouped, pc.replace_substring_regex(cells, r"\D", ""), cells).to_pandas())
 
 
-def text(cells: pa.Array, place: Place) -> pa.Array:
-    """Trimmed text, null where missing."""
-    cells = cells.cast(pa.large_string())
+def text(cells: pa.Array, place: Place, *, labels: bool = False) -> pa.Array:
+    """Trimmed text, null where missing. Among `labels` that are words, None is one too."""
+    trimmed = _trimmed(cells.cast(pa.large_string()), place)
+    given = _without(trimmed, (*MISSING, NONE))
+    if labels and not all(is_number(cell) or cell in NO_NUMBER for cell in given.drop_null().unique().to_pylist()):
+        return _without(trimmed, MISSING)
+    return given
+
+
+def _trimmed(cells: pa.Array, place: Place) -> pa.Array:
     if pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
-        return _without(pc.ascii_trim(cells, BLANKS), MISSING)
+        return pc.ascii_trim(cells, BLANKS)
     if (undecoded := pc.index(pc.match_substring(cells, "\ufffd"), True).as_py()) >= 0:
         raise FocalshiftError(
             f"{place(undecoded)}: {cells[undecoded].as_py()!r} is not UTF-8 text. Save the file as UTF-8."
         )
     cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[\u2010-\u2015\u2212]", "-")
-    return _without(pc.utf8_trim(cells, BLANKS + "\ufeff\u200b"), MISSING)
+    return pc.utf8_trim(cells, BLANKS + "\ufeff\u200b")
+
+
+def looks_cut(cells: pa.Array) -> bool:
+    """Whether the last cell begins another, or is shorter than a quarter of the others. A sentence is not judged."""
+    *others, last = (cell or "" for cell in pc.ascii_ltrim(cells, "-").to_pylist())
+    if " " in last.strip():
+        return False
+    if not others or len(last) < np.quantile(list(map(len, others)), 0.75, method="higher"):
+        return True
+    return last != "" and any(cell.startswith(last) and cell != last for cell in others)
 
 
 def numbers(

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,7 +14,7 @@ from focalshift.inputs.reading import OtherTable, Reading, few, some
 from focalshift.inputs.tables.cells import key
 from focalshift.inputs.tables.folders import ANONYMOUS, sample_names, tables_in, without_endings
 from focalshift.inputs.tables.table import Table, open_table
-from focalshift.inputs.tables.text import OPENERS, PARQUET, WORKBOOKS, unreadable
+from focalshift.inputs.tables.text import OPENERS, unreadable
 from focalshift.options import Sources
 from focalshift.progress import track
 
@@ -25,7 +25,10 @@ Named = tuple[pd.DataFrame, list[str]]
 
 @dataclass(frozen=True)
 class File:
-    """One table of an input. `sample` names its sample if the table does not; `on_sheet` overrules it."""
+    """One table of an input. `sample` names its sample if the table does not; `on_sheet` overrules it.
+
+    Reading it fills `cuts`, as `Table.cuts`.
+    """
 
     source: Any
     name: str
@@ -33,9 +36,10 @@ class File:
     on_sheet: bool = False
     in_folder: bool = False
     alone: bool = True
+    cuts: set[int] = field(default_factory=set, compare=False)
 
     def open(self, known: Iterable[str]) -> Table:
-        return open_table(self.source, known, name=self.name)
+        return replace(open_table(self.source, known, name=self.name), cuts=self.cuts)
 
 
 def list_files(sources: Sources | File, kind: str, sheet: Mapping[str, str] | None = None) -> list[File]:
@@ -93,23 +97,15 @@ def read_each(
             raise broken[0]
         reading.repair("files that could not be read set aside", len(broken))
         reading.warnings += [f"Set aside: {error}" for error in broken]
-    if unended := [file.name for file, _ in results if _ends_in_a_line(file.source)]:
-        reading.warnings.append(f"The last line has no line end, so check that it is not cut off: {some(unended)}.")
+    # A compressed file is known to be whole.
+    if cut := [file.name for file, _ in results if file.cuts and Path(file.name).suffix.lower() not in OPENERS]:
+        reading.warnings.append(f"The last line has no line end, and its last cell may be cut off: {some(cut)}.")
     if not results:
         raise others[0][1]
     if others:
         reading.repair("files of another kind passed over", len(others))
         reading.warnings.append(f"Not read as {reading.kind}: {some(name for name, _ in others)}.")
     return results
-
-
-def _ends_in_a_line(source: Any) -> bool:
-    """A cut in the very last cell leaves no other trace in plain text."""
-    if not isinstance(source, Path) or source.suffix.lower() in (*OPENERS, *WORKBOOKS, *PARQUET, ".h5ad"):
-        return False
-    with source.open("rb") as stream:
-        stream.seek(-1, os.SEEK_END)
-        return stream.read() not in b"\r\n"
 
 
 def true_names(parts: list[tuple[File, list[str]]], reading: Reading) -> list[dict[str, str]]:

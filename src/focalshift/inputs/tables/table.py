@@ -40,7 +40,7 @@ CHROM = ("chromosome", "chrom", "chr", "contig", "seqnames", "chromosome_name")
 START = ("start", "loc.start", "start_position", "start_pos", "start.bp", "chrom_start", "seg_start", "begin")
 END = ("end", "loc.end", "end_position", "end_pos", "end.bp", "chrom_end", "seg_end", "stop")
 
-NOTHING = frozenset(cells.MISSING + cells.NO_NUMBER)
+NOTHING = frozenset((*cells.MISSING, cells.NONE, *cells.NO_NUMBER))
 QUOTED_BREAK = re.compile(rb'"(?<![^\t\n]")[^"\t\n]*\n[^"\t]*"')
 # A block that fits the processor's cache is parsed twice as fast, but every column has a cost in every block.
 BLOCK, COLUMNS_IN_A_BLOCK = 1 << 20, 128
@@ -60,6 +60,8 @@ class Table:
     headed: bool = True
     headers: set[int] = field(default_factory=set)
     """The lines at which reading has met the header: more than one where files were joined."""
+    cuts: set[int] = field(default_factory=set)
+    """The last line, if nothing ends it and a cell that was read looks cut off there."""
     faults: dict[int, str] | None = None
     """In a tolerant table, what is wrong with each line that reading has set aside."""
 
@@ -116,11 +118,12 @@ class Table:
         required: Collection[str] = (),
         numbers: Collection[str] = (),
         whole: Collection[str] = (),
+        labels: Collection[str] = (),
         ragged: bool = False,
     ) -> pd.DataFrame:
         """The columns that are there, as text or floats, indexed by line number.
 
-        `ragged` lets a row leave out its last cells.
+        Columns of `labels` keep the word None. `ragged` lets a row leave out its last cells.
         """
         found = {name: at for name, names in aliases.items() if (at := self.find(names)) is not None}
         for name in required:
@@ -135,7 +138,7 @@ class Table:
                 if name in numbers or name in whole:
                     columns[name] = np.array(self.numbers(array, lines, [at], whole=name in whole))
                 else:
-                    columns[name] = cells.text(array, self.places(lines, [at])).to_pandas().array
+                    columns[name] = cells.text(array, self.places(lines, [at]), labels=name in labels).to_pandas().array
         return pd.DataFrame({name: columns[name] for name in found}, index=lines, copy=False)
 
     def numbers(self, array: pa.Array, lines: np.ndarray, positions: Sequence[int], whole: bool = False) -> np.ndarray:
@@ -176,7 +179,11 @@ class Table:
         )
         for rows in row_blocks(self.source, self.name, self.layout, size, headed=self.headed):
             self.headers.update(rows.headers)
-            yield self._parse(rows, options, ragged)
+            lines, arrays = self._parse(rows, options, ragged)
+            last = len(self.columns) - 1
+            if rows.unended in lines[-1:] and last in positions and cells.looks_cut(arrays[positions.index(last)]):
+                self.cuts.add(int(lines[-1]))
+            yield lines, arrays
 
     def _parse(self, rows: Rows, options: csv.ConvertOptions, ragged: bool) -> tuple[np.ndarray, list[pa.Array]]:
         text, lines, mark, uneven = rows.text or b"\n", rows.lines, self.layout.separator, []
