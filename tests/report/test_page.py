@@ -164,7 +164,7 @@ def test_no_significant_gene(visit, written, results):
 def test_a_page_that_is_cut_to_size_says_so(visit, written, results, monkeypatch):
     for limit in "MOST_LESIONS", "MOST_SHIFTS", "MOST_LEVELS":
         monkeypatch.setattr(data, limit, 100)
-    for limit in "MOST_MUTATIONS", "MOST_RUNS":
+    for limit in "MOST_MUTATIONS", "MOST_STRETCHES":
         monkeypatch.setattr(alterations, limit, 100)
     page = visit(written(results))
     tour(page, results)

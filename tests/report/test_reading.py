@@ -158,7 +158,7 @@ def test_what_is_cut_or_was_never_tested_is_said(visit, written, results, monkey
     drivers = results.drivers.assign(q_value=lambda rows: (rows["rank"] > 58) * 0.5)
     peaks = results.peaks.head(3).assign(targets="", significant=True)
     page = visit(written(changed(results, drivers=drivers, peaks=peaks)))
-    expect(page.locator("#open-peaks th")).to_have_text([peaks["name"][0]])
+    expect(page.locator("#uncertain-peaks th")).to_have_text([peaks["name"][0]])
     page.click("text=3 significant peaks whose target is uncertain")
     expect(page.cells("name")).to_have_count(3)
     page.go_back()

@@ -21,17 +21,17 @@ def write_networks(results: Results, folder: Path) -> None:
     if findings.has(results, "drivers"):
         facts = results.drivers.set_index("gene").filter(DRIVER_FACTS)
         genes = findings.called_genes(results).gene
-        edges = _among(reference.network(), genes)
+        edges = _edges_within(reference.network(), genes)
         _write(results, folder / "drivers.graphml", facts.loc[genes], edges)
     if findings.has(results, "shift_neighbours"):
         _write(results, folder / "shift.graphml", *_neighbourhoods(results, facts))
     if findings.has(results, "activity_targets"):
         names = findings.varying_entities(results, ENTITIES).index
         nodes = results.activity_entities.set_index("entity").loc[names, ["type", "evidence", "mean", "deviation"]]
-        _write(results, folder / "activity.graphml", nodes, _among(results.activity_targets, names))
+        _write(results, folder / "activity.graphml", nodes, _edges_within(results.activity_targets, names))
 
 
-def _among(edges: pd.DataFrame, names: pd.Series | pd.Index) -> pd.DataFrame:
+def _edges_within(edges: pd.DataFrame, names: pd.Series | pd.Index) -> pd.DataFrame:
     return edges[edges.source.isin(names) & edges.target.isin(names)]
 
 

@@ -50,7 +50,7 @@ def _frequency(tumours: int, starts: np.ndarray, ends: np.ndarray) -> Steps:
     """At each bin's middle. Only the bins in which the count can change are looked at."""
     first_covered, first_beyond = ((edge + BIN // 2 - 1) // BIN for edge in (starts, ends + 1))
     edges = np.union1d(first_covered, first_beyond) * BIN
-    return edges, findings.depth(starts, ends, edges[:-1] + BIN // 2) / tumours
+    return edges, findings.n_covering(starts, ends, edges[:-1] + BIN // 2) / tumours
 
 
 def _highest(starts: np.ndarray, ends: np.ndarray, scores: np.ndarray) -> Steps:

@@ -89,7 +89,7 @@ def has_calls(results: Results) -> bool:
     return "call" in results.tables.get("alterations", ())
 
 
-def novelty(results: Results, genes: pd.DataFrame) -> pd.Series:
+def standing(results: Results, genes: pd.DataFrame) -> pd.Series:
     """For rows of the ranking: informed if the cohort alone would miss the call, and else established or new."""
     if "known" not in genes:
         return pd.Series(None, genes.index, object)
@@ -122,13 +122,13 @@ def shown_peaks(results: Results) -> pd.DataFrame:
     return results.peaks[results.peaks.significant | (results.peaks.targets != "")]
 
 
-def open_peaks(results: Results) -> pd.DataFrame:
+def uncertain_peaks(results: Results) -> pd.DataFrame:
     """Significant peaks whose target is uncertain. Each is a finding under its `name`."""
     peaks = shown_peaks(results)
     return peaks[peaks.targets == ""]
 
 
-def described(results: Results) -> pd.DataFrame:
+def sample_sheet(results: Results) -> pd.DataFrame:
     """By tumour, what the sample sheet or the study says of it."""
     samples = results.cohort_samples.set_index("sample")
     samples = samples.loc[:, ~samples.columns.str.fullmatch(r"has_\w+|purity_corrected|flag")]
@@ -232,9 +232,9 @@ def _mapped(values: pd.Series, names: Mapping[str, str], otherwise: str) -> Any:
 def alterations_of(results: Results, names: Any) -> pd.DataFrame:
     """These genes' alterations with their states, and what each is `shown_as` in an oncoprint.
 
-    An open peak's name stands for its leader's amplifications, or deletions.
+    An uncertain peak's name stands for its leader's amplifications, or deletions.
     """
-    every, peaks = results.alterations, open_peaks(results)
+    every, peaks = results.alterations, uncertain_peaks(results)
     rows = with_states(every[every.gene.isin(names)])
     calls = rows.call.replace("unknown", "undecided") if has_calls(results) else rows.state
     rows = rows.assign(shown_as=calls.mask(calls == "driver", rows.state))
@@ -253,14 +253,14 @@ def strongest(altered: pd.DataFrame) -> pd.DataFrame:
 
 def _genes_of(results: Results, assay: Assay, names: Any) -> tuple[list[str], np.ndarray]:
     """The gene behind each name, and whether the assay bears on it: only copy number does on a peak."""
-    peaks = open_peaks(results)
+    peaks = uncertain_peaks(results)
     leaders = dict(zip(peaks["name"], peaks.leader, strict=True))
     bears = [assay == "copy_number" or name not in leaders for name in names]
     return [leaders.get(name, name) for name in names], np.array(bears, bool)
 
 
 def assayed(results: Results, assay: Assay, names: Any, tumours: pd.Index) -> np.ndarray:
-    """Genes and open peaks by tumours, whether each was looked at."""
+    """Genes and uncertain peaks by tumours, whether each was looked at."""
     genes, bears = _genes_of(results, assay, names)
     looked = results.coverage.assayed(assay, genes)
     return looked.to_numpy(bool)[:, looked.columns.get_indexer(tumours)] & bears[:, None]
@@ -282,7 +282,7 @@ def overlapping(rows: pd.DataFrame, chrom: str, start: float, end: float) -> pd.
     return near[near.chrom == chrom]
 
 
-def depth(starts: Any, ends: Any, positions: Any) -> np.ndarray:
+def n_covering(starts: Any, ends: Any, positions: Any) -> np.ndarray:
     """How many of the inclusive intervals cover each position."""
     return np.searchsorted(np.sort(starts), positions, "right") - np.searchsorted(np.sort(ends), positions, "left")
 

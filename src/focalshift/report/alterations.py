@@ -8,13 +8,13 @@ from focalshift.plot import findings
 from focalshift.results.results import Results
 
 MOST_MUTATIONS = 120_000
-MOST_RUNS = 120_000
+MOST_STRETCHES = 120_000
 SHARED = ["sample", "kind", "assay", "state", "change", "call", "driver_probability", "basis"]
 LONGEST_ALLELE = 12
 
 
 def alteration_tables(results: Results, order: pd.Index) -> dict[str, pd.DataFrame]:
-    """`variants` has mutations and fusions. In `runs`, the genes from `first` to `last` share a change of copy number.
+    """`variants` has mutations and fusions. In `stretches`, the genes from `first` to `last` share a change of copy number.
 
     Where not all fit, they hold whole genes, the first of `order`.
     """
@@ -23,17 +23,17 @@ def alteration_tables(results: Results, order: pd.Index) -> dict[str, pd.DataFra
     place, rank = genes.get_indexer(names)[codes], order.get_indexer(names)[codes]
     copied = rows.kind.isin([AMPLIFICATION, DELETION]).to_numpy()
     variants = _variants(results, _taken(rows, _whole_genes(np.flatnonzero(~copied), rank, MOST_MUTATIONS)))
-    firsts, lasts = _runs(rows, np.flatnonzero(copied), place)
-    if len(firsts) > MOST_RUNS:
-        firsts, lasts = _runs(rows, _whole_genes(np.flatnonzero(copied), rank, MOST_RUNS), place)
-    runs = _taken(rows, firsts).filter([*SHARED, "log2", "depth", "extent", "peak"])
+    firsts, lasts = _stretches(rows, np.flatnonzero(copied), place)
+    if len(firsts) > MOST_STRETCHES:
+        firsts, lasts = _stretches(rows, _whole_genes(np.flatnonzero(copied), rank, MOST_STRETCHES), place)
+    stretches = _taken(rows, firsts).filter([*SHARED, "log2", "depth", "extent", "peak"])
     broad = {
         f"broad_{kind}": np.bincount(place[(rows.kind == kind) & (rows.extent == "broad")], minlength=len(genes))
         for kind in (AMPLIFICATION, DELETION)
     }
     return {
         "variants": variants,
-        "runs": runs.assign(first=place[firsts], last=place[lasts]),
+        "stretches": stretches.assign(first=place[firsts], last=place[lasts]),
         "genes": results.cohort_genes.join(count_tumours(rows, genes), on="gene").assign(**broad),
         "panels": results.coverage.panels[["panel", "gene"]],
         "domains": findings.domains_of(variants.gene),
@@ -60,7 +60,7 @@ def _variants(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     return rows.filter([*SHARED, "gene", "effect", "site", "residue", "vaf", "bases"])
 
 
-def _runs(rows: pd.DataFrame, chosen: np.ndarray, place: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _stretches(rows: pd.DataFrame, chosen: np.ndarray, place: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The first and last row of each stretch of neighbours that share a lesion and all else that is shown."""
     chosen = chosen[np.lexsort([place[chosen], rows.row.to_numpy()[chosen]])]
     opens = np.diff(place[chosen], prepend=-2) != 1

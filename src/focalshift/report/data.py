@@ -27,7 +27,7 @@ MOST_ENTITIES = 300
 MOST_ASSOCIATIONS = 5_000
 # The genes whose evidence is put in words. Beyond them there is none to speak of.
 WORDED = 500
-LONG, FEW_DIGITS = ("lesions", "variants", "runs", "shifts"), 3
+LONG, FEW_DIGITS = ("lesions", "variants", "stretches", "shifts"), 3
 PAPER_SCORES = ("all", "amp_comb", "del_comb", "mut", "amp_mut", "del_mut")
 OF_DRIVERS = (
     r"gene|rank(_.+)?|q_value.*|role(_(?!score).+)?|known|probability|cytoband|flags|one_patient|top_patient|hotspot"
@@ -68,7 +68,7 @@ def page_data(results: Results) -> bytes:
         "standings": STANDINGS,
         "terms": TERMS,
         "aliases": _aliases(genes.gene),
-        "sheet": list(encoding.table(findings.described(results).filter(regex="^(?!.*_panel$)")).items()),
+        "sheet": list(encoding.table(findings.sample_sheet(results).filter(regex="^(?!.*_panel$)")).items()),
     }
     if "activity" in results.tables:
         tables["entities"] = results.activity_entities
@@ -97,7 +97,7 @@ def _driver_tables(results: Results) -> Tables:
     drivers = every.loc[:, every.columns.str.fullmatch(OF_DRIVERS)].assign(
         significant=every.q_value < SIGNIFICANT,
         called=every.gene.isin(findings.called_genes(results).gene),
-        novelty=findings.novelty(results, every),
+        standing=findings.standing(results, every).where(every.q_value < SIGNIFICANT),
     )
     if results.model("drivers") == "paper":
         scores = results.mutcomfocal.set_index("gene")[[*PAPER_SCORES, *(f"{name}_tier" for name in PAPER_SCORES)]]
@@ -162,11 +162,11 @@ def _patients(results: Results, drawn: pd.Index) -> pd.DataFrame:
 
 
 def _leading_genes(results: Results) -> pd.Series:
-    """By tumour, the genes of its drivers. Without calls, the called genes and open peaks that are altered in it."""
+    """By tumour, the genes of its drivers. Without calls, the called genes and uncertain peaks that are altered in it."""
     if findings.has_calls(results):
         names, altered = findings.commonest_drivers(results), findings.driven_genes(results)
     else:
-        names = [*findings.called_genes(results).gene, *findings.open_peaks(results)["name"]]
+        names = [*findings.called_genes(results).gene, *findings.uncertain_peaks(results)["name"]]
         altered = findings.altered_genes(findings.alterations_of(results, names))
     place, genes = {name: at for at, name in enumerate(names)}, defaultdict(list)
     for sample, gene in sorted(altered, key=lambda pair: place[pair[1]]):

@@ -62,7 +62,7 @@ def without_shift(results: Results) -> str:
 
 
 def _headline(results: Results) -> str:
-    drivers, passing, peaks = results.drivers, findings.significant(results), len(findings.open_peaks(results))
+    drivers, passing, peaks = results.drivers, findings.significant(results), len(findings.uncertain_peaks(results))
     if drivers.empty:
         return "No gene could be ranked"
     if drivers.q_value.isna().all():
@@ -79,9 +79,13 @@ def _headline(results: Results) -> str:
 
 def _drivers(results: Results) -> dict[str, Any]:
     drivers, paper = results.drivers, results.model("drivers") == "paper"
-    tested, passing, peaks = drivers.q_value.notna().any(), findings.significant(results), findings.open_peaks(results)
+    tested, passing, peaks = (
+        drivers.q_value.notna().any(),
+        findings.significant(results),
+        findings.uncertain_peaks(results),
+    )
     genes = findings.leading(results, FEWEST_GENES, MOST_GENES if tested else WITHOUT_Q) if len(drivers) else drivers
-    shares, novelty = _shares(results, [*genes.gene, *peaks["name"][:MOST_PEAKS]]), findings.novelty(results, genes)
+    shares, standing = _shares(results, [*genes.gene, *peaks["name"][:MOST_PEAKS]]), findings.standing(results, genes)
     events = list(findings.events(results).itertuples()) if "shift" in results.tables else []
     return {
         "headline": _headline(results),
@@ -90,12 +94,12 @@ def _drivers(results: Results) -> dict[str, Any]:
         "blind": findings.is_blind(results),
         "ranked": len(drivers),
         "passing": len(passing),
-        "novelty": findings.novelty(results, passing).value_counts().to_dict(),
+        "standing": findings.standing(results, passing).value_counts().to_dict(),
         "kinds": [kind for kind in KINDS if ASSAY_OF_KIND[kind] in findings.assays(results)],
         "genes": [
             {
                 "row": row,
-                "novelty": novelty[row.Index],
+                "standing": standing[row.Index],
                 "shares": shares[row.gene],
                 "against": AGAINST.get(row.role),
                 "events": _events_of(events, row.gene),
@@ -104,7 +108,7 @@ def _drivers(results: Results) -> dict[str, Any]:
             }
             for row in genes.itertuples()
         ],
-        "open": len(peaks),
+        "uncertain": len(peaks),
         "peaks": [
             {
                 "row": row,

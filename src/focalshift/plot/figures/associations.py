@@ -35,7 +35,7 @@ def pair_matrix(
     each = pd.concat(sides).groupby("gene").agg(n=("n", "max"), q=("q_value", "min"))
     each = each.assign(q=each.q.clip(upper=SIGNIFICANT)).sort_values(["q", "n"], ascending=[True, False])
     usual = each.head(most).sort_values("n", ascending=False, kind="stable").index
-    names = usual if genes is None else pd.Index([_among(gene, each.index) for gene in genes]).unique()
+    names = usual if genes is None else pd.Index([_tested(gene, each.index) for gene in genes]).unique()
     if len(names) < 2:
         raise NothingToDrawError("two genes")
     a, b = names.get_indexer(pairs.gene_a), names.get_indexer(pairs.gene_b)
@@ -86,8 +86,8 @@ def forest_plot(
         heading, sides = "Events", ("better", "worse")
     else:
         rows, ratio = _table(results, "groups", pathways), "odds_ratio"
-        rows = rows[rows.column == (of := _among(of or rows.column.iloc[0], rows.column))]
-        rows = rows[rows.group == (group := _among(rows.group.iloc[0] if group is None else str(group), rows.group))]
+        rows = rows[rows.column == (of := _tested(of or rows.column.iloc[0], rows.column))]
+        rows = rows[rows.group == (group := _tested(rows.group.iloc[0] if group is None else str(group), rows.group))]
         counts = rows.frequency.map(percent) + " / " + rows.frequency_rest.map(percent)
         title, heading, sides = f"{short(of)}: {short(group)} against the rest", "Group / rest", ("rarer", "commoner")
     name, tested = ratio.replace("_", " ").capitalize(), len(rows)
@@ -115,7 +115,7 @@ def forest_plot(
 def survival_curves(results: Results, gene: str | None = None, *, pathways: bool = False, ax: Place = None) -> Sheet:
     """Kaplan-Meier curves of the tumours with and without a gene or pathway altered; by default the strongest."""
     tests = _table(results, "survival", pathways)
-    test = tests.set_index("gene").loc[gene := _among(gene or tests.gene.iloc[0], tests.gene)]
+    test = tests.set_index("gene").loc[gene := _tested(gene or tests.gene.iloc[0], tests.gene)]
     samples = results.survival_samples
     status = samples[PATHWAY_PREFIX * pathways + gene]
     caption = "Kaplan-Meier curves with 95% intervals; ticks mark censoring. The hazard ratio is the Cox model's"
@@ -175,7 +175,7 @@ def _table(results: Results, name: str, pathways: bool) -> pd.DataFrame:
     return results.tables[own].rename(columns=AS_GENES)
 
 
-def _among(name: str, tested: pd.Series | pd.Index) -> str:
+def _tested(name: str, tested: pd.Series | pd.Index) -> str:
     names = list(tested.unique())
     if name in names:
         return name

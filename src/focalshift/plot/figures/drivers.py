@@ -16,7 +16,7 @@ from focalshift.results.results import Results
 ROW = 0.135
 HALF = 0.38
 HEADINGS = {"mutations": "Mutated", "copy_number": "Copy number", "fusions": "Fused"}
-NOVELTY = {"new": "*", "informed": "†"}
+FOOTNOTES = {"new": "*", "informed": "†"}
 SHARES = "Shares are of the tumours assayed for that gene."
 
 
@@ -26,7 +26,7 @@ def driver_ranking(results: Results, *, most: int = 30, ax: Place = None) -> She
     genes, paper = findings.leading(results, 15, most), results.model("drivers") == "paper"
     altered = findings.strongest(findings.alterations_of(results, genes.gene))
     assays = [assay for assay in findings.assays(results) if (altered.assay == assay).any()]
-    footnotes = [NOVELTY.get(standing, "") for standing in findings.novelty(results, genes)]
+    footnotes = [FOOTNOTES.get(standing, "") for standing in findings.standing(results, genes)]
     names = [f"{footnote} {short(gene)}".strip() for footnote, gene in zip(footnotes, genes.gene, strict=True)]
     key = {role.capitalize(): colour for role, colour in colours.ROLES.items()}
     states = {state.capitalize(): colour for state, colour in colours.STATES.items() if (altered.state == state).any()}

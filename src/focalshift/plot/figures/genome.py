@@ -94,7 +94,9 @@ def copy_number_peaks(results: Results, *, ax: Place = None) -> Sheet:
     positions = (np.arange(BINS) + 0.5) / BINS
     for kind, sign in SIGNS.items():
         rows = lesions[lesions.kind == kind]
-        carriers = findings.depth(genome.place(rows.chrom, rows.start), genome.place(rows.chrom, rows.end), positions)
+        carriers = findings.n_covering(
+            genome.place(rows.chrom, rows.start), genome.place(rows.chrom, rows.end), positions
+        )
         axes.fill_between(positions, sign * 100 * carriers / tumours, color=KINDS[kind], alpha=0.75, linewidth=0)
     axes.locator_params("y", nbins=max(int(5 * stretch), 2))
     if inches(axes)[1] < 2 * LOWEST_SCALE:

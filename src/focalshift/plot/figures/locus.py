@@ -110,7 +110,7 @@ def _peak_note(peak: pd.Series | None) -> tuple[str, list[str]]:
 
 def _profile(axes: Axes, lesions: pd.DataFrame, colour: str) -> None:
     positions = np.linspace(*axes.get_xlim(), 900)
-    carriers = findings.depth(lesions.start, lesions.end, positions * MEGABASE)
+    carriers = findings.n_covering(lesions.start, lesions.end, positions * MEGABASE)
     axes.fill_between(positions, carriers, color=colour, linewidth=0)
     axes.set_ylim(0, max(1.05 * carriers.max(), 1))
     axes.yaxis.set_major_locator(MaxNLocator(3, integer=True))

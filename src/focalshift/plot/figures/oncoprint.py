@@ -76,7 +76,7 @@ def oncoprint(
 
     axes = sheet.within(left, top, right, below, xlim=(0, 1), ylim=(len(names) - 0.5, -0.5))
     bare(axes)
-    peak = pd.Index(names).isin(findings.open_peaks(results)["name"])
+    peak = pd.Index(names).isin(findings.uncertain_peaks(results)["name"])
     for style, own in ("italic", ~peak), ("normal", peak):
         name_rows(axes, np.where(own, [short(name) for name in names], ""), style=style)
     _cells(axes, altered, behind, tumours, names)
@@ -104,7 +104,7 @@ def oncoprint(
 
 def _rows(results: Results, genes: Sequence[str] | None, most: int) -> tuple[list[str], pd.DataFrame | None]:
     """The names, and the ranking's rows if they are its own. Peaks stand between significant genes and the rest."""
-    peaks = list(findings.open_peaks(results)["name"])
+    peaks = list(findings.uncertain_peaks(results)["name"])
     if genes is not None:
         typed = [genes] if isinstance(genes, str) else genes
         names, ranked = [name if name in peaks else findings.locus_of(results, name).name for name in typed], None
@@ -123,7 +123,7 @@ def _explained(names: list[str], results: Results, burden: bool) -> str:
     text = "A mutation fills the middle of a cell, and a change of copy number all of it. "
     if findings.has_calls(results):
         text += "Only alterations that are called drivers have their kind's colour. "
-    if findings.open_peaks(results)["name"].isin(names).any():
+    if findings.uncertain_peaks(results)["name"].isin(names).any():
         text += "A row named by a band is a significant peak whose target is uncertain. "
     return text + "The bar on top counts each tumour's mutations." * burden
 

@@ -21,7 +21,7 @@ DARK = [colours.CATEGORIES[at] for at in (0, 3, 7)]
 
 def columns_of(results: Results, columns: Columns | None) -> pd.DataFrame:
     """The result's own columns of these names, or the user's table, with a row for each tumour."""
-    known = findings.described(results)
+    known = findings.sample_sheet(results)
     if isinstance(columns, pd.Series | pd.DataFrame):
         if not columns.index.isin(known.index).any() or columns.index.has_duplicates:
             raise FocalshiftError(f"Index the table by tumour, once each, under names such as {known.index[0]}.")

@@ -20,7 +20,7 @@ function geneView(gene) {
   const role = ranked && dot(ranked.role, ranked.significant || ranked.role === "unclear" ? ranked.role : `${ranked.role}, if it is a driver`);
   return [
     title(html("i", {}, gene), role, locus && html("span", { class: "note" }, `${locus.cytoband && `${locus.cytoband} · `}${position(locus)}`)),
-    data.tables.drivers && html("p", { class: "verdict" }, ranked ? [geneVerdict(ranked), standing(ranked, locus), warnings(ranked)] : unranked(gene, locus)),
+    data.tables.drivers && html("p", { class: "verdict" }, ranked ? [geneVerdict(ranked), standingText(ranked, locus), warnings(ranked)] : unranked(gene, locus)),
     !data.tables.drivers && data.calls && locus && html("p", { class: "verdict" }, annotatedVerdict(locus, altered)),
     ranked && [rankFacts(ranked), data.paper.drivers ? paperScores(ranked) : roleAndEvidence(ranked)],
     locus && data.tables.variants && [
@@ -62,10 +62,10 @@ function geneVerdict(row) {
   return `${start}: ${row.evidence ? `its evidence falls short among so many genes (${row.evidence})` : "its alterations are too close to what chance gives"}. `;
 }
 
-function standing(row, locus) {
+function standingText(row, locus) {
   const start = `It is ${locus.known ? "" : "not "}an established cancer gene`;
-  if (row.novelty === "informed") return `${start}. The call rests on what is known of other cohorts: this one alone would not make it (${stated("q", row.q_value_blind)}). `;
-  if (!row.significant || !row.novelty) return `${start}. `;
+  if (row.standing === "informed") return `${start}. The call rests on what is known of other cohorts: this one alone would not make it (${stated("q", row.q_value_blind)}). `;
+  if (!row.standing) return `${start}. `;
   return `${start}${row.known ? (data.blind ? "" : ", and the cohort alone calls it too") : ", so this finding is new"}. `;
 }
 
@@ -102,7 +102,7 @@ function roleAndEvidence(row) {
 }
 
 /** Such as "Mutated in 12 of 178 tumours assayed for it", and who was not. */
-function among(found, assay, gene) {
+function ofAssayed(found, assay, gene) {
   const [assayed, had] = [assayedFor(assay, gene), rowsOf("patients", assay, true).length];
   const unseen = had > assayed ? ` It is off the panel of ${commas(had - assayed)}, who are not counted.` : "";
   return `${found} of ${count(assayed, "tumour")} assayed for it.${unseen} `;
@@ -116,7 +116,7 @@ function mutationSection(locus, ranked, mutations) {
   const unplaced = mutations.length - placed.length;
   return [
     heading("Mutations"),
-    offPanel("mutations", locus) || lede(among(`Mutated in ${commas(locus.mutation)}`, "mutations", locus.gene), leftOut(locus.mutation, mutations),
+    offPanel("mutations", locus) || lede(ofAssayed(`Mutated in ${commas(locus.mutation)}`, "mutations", locus.gene), leftOut(locus.mutation, mutations),
       ranked?.n_second_hit > 0 && `A copy is lost too in ${commas(ranked.n_second_hit)}. `,
       unplaced > 0 && `Not drawn: ${count(unplaced, "mutation")} without a residue.`),
     placed.length > 0 && lollipop(locus, placed),
@@ -138,7 +138,7 @@ function copyNumberSection(locus, ranked, altered) {
   const found = `Amplified in ${commas(locus.amplification)} and deleted in ${commas(locus.deletion)}`;
   return [
     heading("Copy number"),
-    offPanel("copy_number", locus) || lede(among(found, "copy_number", locus.gene), leftOut(locus.amplification + locus.deletion, copies), remarks),
+    offPanel("copy_number", locus) || lede(ofAssayed(found, "copy_number", locus.gene), leftOut(locus.amplification + locus.deletion, copies), remarks),
     peak && lede("It lies in the peak ", link("peak", peak.name), ` (adjusted ${stated("p", peak.adjusted_p)}), and is its target with probability ${probability(ranked.peak_probability)}. ${peak.grounds}`),
     copies.length > 0 && [lesionChart(locus, copies), terms("Amplified, deleted", "Focal")],
   ];
@@ -156,7 +156,7 @@ function fusionSection(locus, fusions) {
   return [
     heading("Fusions"),
     lede(assayedFor("fusions", locus.gene)
-      ? among(`Fused in ${commas(locus.fusion)}`, "fusions", locus.gene)
+      ? ofAssayed(`Fused in ${commas(locus.fusion)}`, "fusions", locus.gene)
       : `Fused in ${count(locus.fusion, "tumour")}. It is on no panel, and is seen only as the partner of a gene that is. `, leftOut(locus.fusion, fusions)),
     partners.length > 0 && sideBySide(plainTable(["Fusion", "Tumours"], partners.map(([name, rows]) => [name, commas(groupBy(rows, "sample").size)]), 1), " "),
   ];
@@ -218,7 +218,7 @@ function peakView(name) {
   return [
     title(name, html("span", { class: "note" }, position(peak))),
     html("p", { class: "verdict" }, `This peak is ${peak.significant ? "" : "not "}significant (adjusted ${stated("p", peak.adjusted_p)}). `, target, peak.grounds || (!peak.targets && "That is uncertain."), cautions(peak.flags)),
-    lede(among(`${peak.leader} has ${peak.kind === "gain" ? "an" : "a"} ${kind} in ${commas(rowOf("genes", "gene", peak.leader)[kind])}`, "copy_number", peak.leader)),
+    lede(ofAssayed(`${peak.leader} has ${peak.kind === "gain" ? "an" : "a"} ${kind} in ${commas(rowOf("genes", "gene", peak.leader)[kind])}`, "copy_number", peak.leader)),
     lesionChart(rowOf("genes", "gene", peak.leader), altered),
     heading("Genes in and beside it"),
     dataTable("candidates", genesAround(peak), columns, { search: [["gene"], "Search genes"], pageSize: 10 }),

@@ -25,7 +25,6 @@ function genesView() {
     row.verdict = (own.find(isCalled) ?? own.find((event) => event.acts) ?? own[0])?.verdict ?? "";
     const locus = rowOf("genes", "gene", row.gene);
     Object.assign(row, { known: locus.known, n_amplified: locus.amplification, n_deleted: locus.deletion });
-    row.standing = row.significant ? row.novelty : null;
   }
   const number = (field, name, show, options) => drivers.some((row) => row[field]) && numberColumn(field, name, show, options);
   const counted = (field, name) => drivers.some((row) => row[field]) && countColumn(field, name);
@@ -41,7 +40,7 @@ function genesView() {
         number("n_fused", "Fused", commas, DESCENDING),
         textColumn("cytoband", "Band", undefined, { sorter: "alphanum", minWidth: 82 }),
       ];
-  const standing = (novelty, row) => [novelty ? tag(novelty, data.standings[novelty]) : row.known && note("known cancer gene"), cautions(row.flags)];
+  const standing = (value, row) => [value ? tag(value, data.standings[value]) : row.known && note("known cancer gene"), cautions(row.flags)];
   const columns = [
     numberColumn("rank", "Rank", commas, { width: 72, minWidth: 72 }),
     geneColumn(),
@@ -62,7 +61,7 @@ function genesView() {
       ? "Every gene with a score in the paper's model, which has no q-values. Each score sums to 1 over the genes."
       : "Every gene that is mutated or fused, or lies in a peak. Counts are of tumours. The role supposes that the gene is a driver."),
     dataTable("genes", drivers, columns, { search: [["gene", "cytoband", "flags"], "Search genes, or paste a list"], filters }),
-    !data.paper.drivers && terms("q", anyKnown(drivers, "novelty") && "Standing", ...(wasDone("copy_number") ? ["Amplified, deleted", "Focal", "‡"] : [])),
+    !data.paper.drivers && terms("q", anyKnown(drivers, "standing") && "Standing", ...(wasDone("copy_number") ? ["Amplified, deleted", "Focal", "‡"] : [])),
   ];
 }
 

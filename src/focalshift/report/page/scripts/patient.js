@@ -11,7 +11,7 @@ function isContrary({ gene, kind, state, site, call }) {
   return Boolean(ranked?.called && AGAINST[ranked.role]?.some((against) => against === kind || against === state));
 }
 
-function described(row) {
+function alterationText(row) {
   const what = row.kind === "mutation" ? row.effect : row.kind === "fusion" ? "fusion" : `${row.depth} ${row.state},`;
   const remark = row.kind === "fusion" ? row.effect : row.site !== row.change && row.site;
   return [dot(row.state, row.change === what ? what : `${what} ${row.change}`), remark && ` (${remark})`, row.bases && [" ", html("small", {}, row.bases)], isContrary(row) && cautions("against its role")];
@@ -26,7 +26,7 @@ function alterationTable(name, altered, before, after) {
     textColumn("basis", "Basis", undefined, { ...WIDE, widthGrow: 4, cssClass: "small" }),
   ];
   const vaf = anyKnown(rows, "vaf") && numberColumn("vaf", "Allele fraction", rough, { minWidth: 88, ...DESCENDING });
-  const columns = [...before, textColumn("change", "Alteration", (_, row) => described(row), { ...WIDE, minWidth: 200 }), ...(data.calls ? calls : []), vaf, ...after];
+  const columns = [...before, textColumn("change", "Alteration", (_, row) => alterationText(row), { ...WIDE, minWidth: 200 }), ...(data.calls ? calls : []), vaf, ...after];
   const filters = [choiceAmong("Any kind", "kind", rows), data.calls && choice("Any call", "call", CALLS)];
   return dataTable(name, rows, columns, { search: [["sample", "gene", "change", "effect", "state", "bases"], "Search, or paste a list"], filters, pageSize: 10 });
 }
@@ -73,7 +73,7 @@ function driverSection(patient, leading, altered) {
   const role = (row) => rowOf("drivers", "gene", row.gene)?.role;
   const candidates = (row) => geneLinks(listed(rowOf("peaks", "name", row.peak)?.genes ?? row.gene), 5);
   const grounds = (row) => (row.peak ? ["A significant peak whose target is uncertain. Likeliest: ", candidates(row)] : row.basis ?? dot(role(row)));
-  const rows = leading.map((row) => [geneLink(row.label), described(row), grounds(row), ...(data.calls ? [row.peak ? "" : probability(row.driver_probability)] : [])]);
+  const rows = leading.map((row) => [geneLink(row.label), alterationText(row), grounds(row), ...(data.calls ? [row.peak ? "" : probability(row.driver_probability)] : [])]);
   const unseen = (data.tables.drivers ?? []).filter((row) => row.called && patient.mutations && !isAssayed(patient, "mutations", row.gene)).map((row) => row.gene);
   const found = leading.some((row) => !row.peak);
   return [

@@ -59,16 +59,16 @@ async function readData() {
 const ASSAYS = { mutations: "mutations", copy_number: "copy number", fusions: "fusions" };
 const KIND_OF_PEAK = { gain: "amplification", loss: "deletion" };
 
-/** The gene's rows of alterations.tsv. A run holds one change of copy number in the genes from `first` to `last`. */
+/** The gene's rows of alterations.tsv. A stretch holds one change of copy number in the genes from `first` to `last`. */
 function alterationsOfGene(gene) {
   const at = data.tables.genes.findIndex((row) => row.gene === gene);
-  const runs = (data.tables.runs ?? []).filter((run) => run.first <= at && at <= run.last);
-  return [...rowsOf("variants", "gene", gene), ...runs.map((run) => ({ ...run, gene }))];
+  const stretches = (data.tables.stretches ?? []).filter((stretch) => stretch.first <= at && at <= stretch.last);
+  return [...rowsOf("variants", "gene", gene), ...stretches.map((stretch) => ({ ...stretch, gene }))];
 }
 
 function alterationsOfTumour(sample) {
-  const copies = (run) => data.tables.genes.slice(run.first, run.last + 1).map(({ gene }) => ({ ...run, gene }));
-  return [...rowsOf("variants", "sample", sample), ...rowsOf("runs", "sample", sample).flatMap(copies)];
+  const copies = (stretch) => data.tables.genes.slice(stretch.first, stretch.last + 1).map(({ gene }) => ({ ...stretch, gene }));
+  return [...rowsOf("variants", "sample", sample), ...rowsOf("stretches", "sample", sample).flatMap(copies)];
 }
 
 /** A peak's tumours are those with its leader amplified, or deleted. */
