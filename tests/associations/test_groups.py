@@ -104,3 +104,9 @@ def test_activity_and_shift_are_compared(made, random):
     scores = cohort.analyse(by="arm")["group_scores"].query("group == 'a'").set_index("score")
     assert scores.difference_low["shift"] < 2 < scores.difference_high["shift"]
     assert scores.q_value["shift"] < 1e-6 < 0.05 < scores.q_value["activity"]
+
+
+def test_tumours_without_a_label_are_counted_and_left_out(made, caplog):
+    table = made(60, er=["+", "-", "Not Reported"] * 20).add("TP53", slice(20)).analyse(by="er")["groups"]
+    assert table.set_index("group").n_assayed_rest.to_dict() == {"+": 20, "-": 20}
+    assert "20 tumours have no er" in caplog.text

@@ -2,12 +2,13 @@
 
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 from PIL import Image
 
 import focalshift
 from focalshift.plot import findings
-from focalshift.report import summary
+from focalshift.report import data, summary
 
 expect = pytest.importorskip("playwright.sync_api").expect
 SEARCH = "#view input[type=search]"
@@ -241,3 +242,13 @@ def test_every_association_has_its_table(page, results):
         box.uncheck()
     for name in "pairs", "groups", "survival", "atlas_frequencies", "pathways":
         assert len(page.table(name)) == len(results.tables[name]) > 0, name
+
+
+def test_the_strongest_differences_are_shown_whichever_their_column(visit, written, results, monkeypatch):
+    monkeypatch.setattr(data, "MOST_ASSOCIATIONS", 2)
+    first, last = results.groups.assign(p_value=1e-3, q_value=0.01), results.groups.head(2).assign(column="stage")
+    groups = pd.concat([first, last.assign(p_value=1e-9, q_value=1e-8)], ignore_index=True)
+    page = visit(written(changed(results, groups=groups)))
+    expect(page.locator(".findings li", has_text=" where ").first).to_contain_text("where stage is")
+    expect(page.go("associations")).to_contain_text(f"the strongest 2 of {len(groups)} rows; all are in groups.tsv")
+    assert list(page.table("groups").Column) == ["stage", "stage"]

@@ -164,6 +164,8 @@ def _groups(column: pd.Series) -> pd.Series:
             f"{column.name} does not have two groups of {FEWEST_IN_GROUP} tumours or more "
             f"(it holds {some(sizes.index) or 'nothing'}). Choose another column."
         )
+    if missing := labels.isna().sum():
+        log.warning("%s tumours have no %s, and are left out of its groups.", f"{missing:,}", column.name)
     return labels
 
 

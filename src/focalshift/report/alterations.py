@@ -14,7 +14,7 @@ LONGEST_ALLELE = 12
 
 
 def alteration_tables(results: Results, order: pd.Index) -> dict[str, pd.DataFrame]:
-    """`variants` has mutations and fusions. In `stretches`, the genes from `first` to `last` share a change of copy number.
+    """`variants` has mutations and fusions. In `stretches`, the genes from `first` to `last` share a lesion.
 
     Where not all fit, they hold whole genes, the first of `order`.
     """

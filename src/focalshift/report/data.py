@@ -41,7 +41,7 @@ def page_data(results: Results) -> bytes:
     """A table that the result lacks is left out. `cut` has the whole length of some that are shortened."""
     genes = results.cohort_genes
     tables = {"genes": genes, **_driver_tables(results), **_shift_tables(results)}
-    tables |= {name: results.tables[name].head(MOST_ASSOCIATIONS) for name in ASSOCIATIONS if name in results.tables}
+    tables |= {name: _strongest(results.tables[name]) for name in ASSOCIATIONS if name in results.tables}
     if len(drawn := _drawn(results)):
         tables["lesions"] = results.lesions[findings.among(results.lesions["sample"], drawn)]
     cut = {name: len(whole) for name, whole in results.tables.items() if len(whole) > len(tables.get(name, whole))}
@@ -81,6 +81,13 @@ def page_data(results: Results) -> bytes:
     return encoding.packed(data)
 
 
+def _strongest(tests: pd.DataFrame) -> pd.DataFrame:
+    """Those of groups are in order of column, so their head would lack the last columns altogether."""
+    if len(tests) > MOST_ASSOCIATIONS and "p_value" in tests:
+        tests = tests.sort_values("p_value", kind="stable")
+    return tests.head(MOST_ASSOCIATIONS)
+
+
 def _aliases(genes: pd.Series) -> list[str]:
     """Each old symbol or alias, and after it the genes that it may mean."""
     names = reference.symbols()
@@ -110,7 +117,7 @@ def _driver_tables(results: Results) -> Tables:
 
 def _shift_tables(results: Results) -> Tables:
     """Whole events, those that show an effect first."""
-    tables = {"placed": results.placed_shift.head(MOST_SHIFTS)} if "placed_shift" in results.tables else {}
+    tables = {"placed_shift": results.placed_shift.head(MOST_SHIFTS)} if "placed_shift" in results.tables else {}
     if "shift" not in results.tables:
         return tables
     events, rows = findings.events(results), results.shift_samples
@@ -162,7 +169,7 @@ def _patients(results: Results, drawn: pd.Index) -> pd.DataFrame:
 
 
 def _leading_genes(results: Results) -> pd.Series:
-    """By tumour, the genes of its drivers. Without calls, the called genes and uncertain peaks that are altered in it."""
+    """By tumour, the genes of its drivers. Without calls, its altered called genes and uncertain peaks."""
     if findings.has_calls(results):
         names, altered = findings.commonest_drivers(results), findings.driven_genes(results)
     else:

@@ -205,6 +205,6 @@ def _associations(results: Results) -> dict[str, Any]:
     for name in "pairs", "groups", "survival":
         if name in results.tables:
             passing = results.tables[name][results.tables[name].q_value < SIGNIFICANT]
-            rows = passing.head(MOST_ASSOCIATIONS).to_dict("records")
+            rows = passing.sort_values("p_value", kind="stable").head(MOST_ASSOCIATIONS).to_dict("records")
             found[name] = {"tested": len(results.tables[name]), "passing": len(passing), "rows": rows}
     return {"headline": "", "found": found}

@@ -55,9 +55,9 @@ function associationsView() {
     const [rows, ofSets] = [data.tables[table], data.tables[`pathway_${table}`] ?? []];
     return [
       heading(kind.name),
-      lede(kind.lede, data.cut[table] && ` This page holds the strongest ${commas(rows.length)} of ${commas(data.cut[table])}; all are in ${table}.tsv.`),
+      lede(kind.lede, shortened(table, "strongest")),
       rows.length ? associationTable(table, rows, kind.columns(ofGenes)) : note("No gene was altered in enough tumours to be tested."),
-      ofSets.length > 0 && [subheading("The same for pathways"), associationTable(`pathway_${table}`, ofSets, kind.columns(ofPathways), 5)],
+      ofSets.length > 0 && [subheading("The same for pathways"), note(shortened(`pathway_${table}`, "strongest")), associationTable(`pathway_${table}`, ofSets, kind.columns(ofPathways), 5)],
       html("div", { class: "gallery" }, savedFigures(kind.figures), savedFigures("forest_plot").filter(({ dataset }) => table === (dataset.subject === "survival" ? "survival" : "groups"))),
     ];
   });
@@ -75,7 +75,7 @@ function pathwaySection() {
   const rows = data.tables.pathways ?? [];
   const columns = [ofPathways(""), shareColumn("frequency", "Tumours altered", "n_altered", "n_assayed"),
     textColumn("n_genes_assayed", "Genes assayed", (n, row) => `${n} of ${row.n_genes}`, { sorter: "number" }), textColumn("genes", "Altered genes", spaced, { ...WIDE, widthGrow: 6 })];
-  return rows.length > 0 && [heading("Pathways"), dataTable("pathways", rows, columns, { search: [["pathway", "genes"], "Search pathways or genes"] }), savedFigures("pathway_frequencies")];
+  return rows.length > 0 && [heading("Pathways"), note(shortened("pathways", "first")), dataTable("pathways", rows, columns, { search: [["pathway", "genes"], "Search pathways or genes"] }), savedFigures("pathway_frequencies")];
 }
 
 function geneAssociations(gene) {

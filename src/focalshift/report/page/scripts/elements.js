@@ -52,6 +52,8 @@ const sideBySide = (...parts) => html("div", { class: "columns" }, parts.filter(
 const terms = (...names) => html("p", { class: "note terms" }, names.filter(Boolean).map((name) => [html("b", {}, name), ` ${data.terms[name]} `]));
 const heading = (...text) => html("h2", {}, text);
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1).replace(/\.$/, "")}.`;
+/** For a table that the page holds only in part. */
+const shortened = (table, which) => data.cut[table] && ` This page holds the ${which} ${commas(data.tables[table].length)} of ${count(data.cut[table], "row")}; all are in ${table}.tsv.`;
 const isCalled = (row) => row.call === "gain" || row.call === "loss";
 const given = (pairs) => pairs.filter(([, value]) => known(value) && value !== "" && value !== false);
 

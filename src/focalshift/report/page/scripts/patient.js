@@ -119,12 +119,12 @@ function callSection(sample) {
 
 /** A new tumour, scored on what an earlier cohort learned. */
 function placedSection(sample) {
-  const rows = rowsOf("placed", "sample", sample).map((row) =>
+  const rows = rowsOf("placed_shift", "sample", sample).map((row) =>
     [geneLink(row.gene, row.event), known(row.score) ? tumourCall({ ...row, converged: true }) : note(row.status), signed(row.score), chance(row.p_value)]);
-  return rows.length > 0 && [
+  return (rows.length > 0 || data.cut.placed_shift) && [
     heading("Function, on the earlier cohort's scale"),
-    lede("How much its expression looks like that of the earlier cohort's tumours with each event, whether or not it has the event."),
-    plainTable(["Event", "Call", "Likeness", "p"], rows, 2),
+    lede("How much its expression looks like that of the earlier cohort's tumours with each event, whether or not it has the event.", shortened("placed_shift", "first")),
+    rows.length > 0 && plainTable(["Event", "Call", "Likeness", "p"], rows, 2),
     terms("Likeness"),
   ];
 }
