@@ -22,7 +22,7 @@ import numpy as np
 from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.execution.executor import Executor
 from focalshift.execution.settings import allocated_cpus
-from focalshift.inference.cohort import Problem, infer, observed_variables
+from focalshift.inference.blocks import Problem, infer, observed_variables
 from focalshift.inference.evidence import Discrete, initial_table
 from focalshift.inference.graph import MAXIMUM, MINIMUM
 from focalshift.inference.learning import learn_tables

@@ -8,7 +8,7 @@ from pandas.testing import assert_frame_equal
 import focalshift
 from focalshift.activity.settings import ActivitySettings
 from focalshift.errors import FocalshiftError
-from focalshift.inference.cohort import infer
+from focalshift.inference.blocks import infer
 from focalshift.inference.propagation import Precision
 from focalshift.pathway.evidence.learned import evidence_frame
 from focalshift.pathway.model import Pathway

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from focalshift.execution.executor import Executor
-from focalshift.inference.cohort import infer
+from focalshift.inference.blocks import infer
 from focalshift.inference.evidence import Discrete, Graded, graded_likelihood, initial_table
 from focalshift.inference.learning import learn_tables
 from focalshift.inference.propagation import DOUBLE, propagate

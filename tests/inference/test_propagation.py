@@ -182,13 +182,7 @@ def test_regrouping_the_visits_changes_only_rounding(twin, monkeypatch):
 def test_the_plan_for_comparisons_sends_every_message(twin):
     graph = twin.random_graph(np.random.default_rng(6), 30, extra=5)
     steps = whole_graph_plan(graph, np.array([3])).layout.steps
-    assert steps["tells"].sum() == steps["parents"] @ steps["upward"] == len(graph.parent)
-
-
-def test_rows_choose_from_a_pool():
-    pool, rows = np.random.default_rng(0).random((9, 3, 20)), np.array([7, 7, 2])
-    plan = make_plan(star(3), [1, 2, 3], [0])
-    assert np.array_equal(propagate(plan, pool, rows=rows).log, propagate(plan, pool[rows]).log)
+    assert steps["downward"].sum() == steps["parents"] @ steps["upward"] == len(graph.parent)
 
 
 def test_what_cannot_matter_is_pruned():
@@ -206,19 +200,19 @@ def test_the_ipl_is_the_largest_gain_in_odds():
 
 
 @pytest.mark.parametrize(
-    ("likelihood", "rows"),
+    "likelihood",
     [
-        (np.ones((2, 3, 1)), None),
-        (np.ones((1, 2, 1)), None),
-        (np.ones((1, 3, 1)), [1]),
-        (np.full((1, 3, 1), np.nan), None),
-        (np.array([[[np.nan], [1], [1]]]), None),
-        (np.zeros((1, 3, 1)), None),
+        np.ones((2, 3, 1)),
+        np.ones((1, 2, 1)),
+        np.ones((1, 3)),
+        np.full((1, 3, 1), np.nan),
+        np.array([[[np.nan], [1], [1]]]),
+        np.zeros((1, 3, 1)),
     ],
 )
-def test_unusable_likelihoods_are_refused(likelihood, rows):
+def test_unusable_likelihoods_are_refused(likelihood):
     with pytest.raises(ValueError, match="ikelihoods"):
-        propagate(make_plan(star(1), [1], [0]), likelihood, rows=rows)
+        propagate(make_plan(star(1), [1], [0]), likelihood)
 
 
 @pytest.mark.parametrize(

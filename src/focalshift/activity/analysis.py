@@ -8,13 +8,15 @@ from focalshift.activity.graded import fit_default
 from focalshift.activity.measurements import collect
 from focalshift.activity.model import levels
 from focalshift.activity.paper import fit_paper
-from focalshift.activity.reach import faint
 from focalshift.activity.settings import ActivitySettings
 from focalshift.activity.significance import null_levels, p_values
 from focalshift.cohort.cohort import Cohort
 from focalshift.execution.executor import Executor
 from focalshift.pathway.model import Pathway
 from focalshift.progress import log
+
+# Log odds under this change the odds by less than 1%.
+FAINT = 0.01
 
 
 def analyse(
@@ -29,7 +31,7 @@ def analyse(
         fit = fit_default(data, pathway, testing=settings.permutations > 0)
     inferred, informed = levels(fit.model, executor, "Inferring activity")
     if not paper:
-        unseen = faint(inferred.values, data.measured(pathway).any(axis=1).to_numpy())
+        unseen = _faint(inferred.values, data.measured(pathway).any(axis=1).to_numpy())
         inferred.values[unseen], informed[unseen] = np.nan, False
     columns = tables.column_names(data.tumours)
     made = {
@@ -47,6 +49,11 @@ def analyse(
         made["activity_p_values"] = tables.matrix(p, pathway, columns)
         made["activity_significance"] = tables.significance(pathway, tested, p)
     return made
+
+
+def _faint(log_odds: np.ndarray, measured: np.ndarray) -> np.ndarray:
+    """The entities that are not measured, and so far from any that is that they hardly move in any tumour."""
+    return ~measured & (np.fmax.reduce(log_odds, axis=1) < FAINT) & (np.fmin.reduce(log_odds, axis=1) > -FAINT)
 
 
 def _announce(made: dict[str, pd.DataFrame]) -> None:

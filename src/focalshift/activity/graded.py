@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from focalshift.activity import scores
-from focalshift.activity.measurements import LEVELS, Measurements
-from focalshift.activity.model import Fit, Layer, Model, without_evidence
+from focalshift.activity.measurements import LEVEL_OF, Measurements
+from focalshift.activity.model import ActivityFit, ActivityModel, Layer, without_evidence
 from focalshift.activity.reliability import weighed_edges
 from focalshift.inference.beliefs import Beliefs
 from focalshift.inference.evidence import Graded
@@ -31,7 +31,7 @@ DIRECT_STRENGTH = 1.0
 STORED = "activity_model"  # how the names of the learned tables begin
 
 
-def fit_default(data: Measurements, pathway: Pathway, testing: bool) -> Fit:
+def fit_default(data: Measurements, pathway: Pathway, testing: bool) -> ActivityFit:
     """Edges are weighed by the literature, and those into measured targets by this cohort too."""
     wiring, present = Wiring(pathway), scores.presence(data)
     expected, scales = for_network(wiring, present), scores.abundance_scales(data, present)
@@ -47,7 +47,7 @@ def fit_default(data: Measurements, pathway: Pathway, testing: bool) -> Fit:
         learned[f"{STORED}_abundance"] = in_pathway
         learned[f"{STORED}_edges"] = edges.drop(columns=["references", "coherence"]).astype({"reliability": np.float32})
     direct = [
-        _layer(LEVELS[kind], z_scores(data.values[kind]), DIRECT_STRENGTH)
+        _layer(LEVEL_OF[kind], z_scores(data.values[kind]), DIRECT_STRENGTH)
         for kind in ("protein", "activity")
         if kind in data.values
     ]
@@ -60,7 +60,7 @@ def fit_default(data: Measurements, pathway: Pathway, testing: bool) -> Fit:
     tested = graded_model(pathway, expected, present.index, list(map(_evened, layers(scales)))) if testing else None
     targets = edges[wiring.transcribes & (responses.index.get_indexer(wiring.names) >= 0)[wiring.target]]
     table = targets.drop(columns="kind").astype({"coherence": np.float32, "reliability": np.float32})
-    return Fit(model, {"activity_targets": table.reset_index(drop=True), **learned}, tested)
+    return ActivityFit(model, {"activity_targets": table.reset_index(drop=True), **learned}, tested)
 
 
 def _responses(data: Measurements) -> tuple[pd.DataFrame, np.ndarray, dict[str, pd.DataFrame]]:
@@ -91,7 +91,7 @@ def _evened(layer: Layer) -> Layer:
     return replace(layer, values=layer.values * factor.to_numpy(np.float32))
 
 
-def graded_model(pathway: Pathway, reliability: np.ndarray, expressed: pd.Index, layers: list[Layer]) -> Model:
+def graded_model(pathway: Pathway, reliability: np.ndarray, expressed: pd.Index, layers: list[Layer]) -> ActivityModel:
     """Where a gene's mRNA is measured, its regulators can add nothing on its protein, so that link is cut.
 
     The measurement then enters twice: above the cut as a response, and below it as an abundance.
@@ -103,7 +103,7 @@ def graded_model(pathway: Pathway, reliability: np.ndarray, expressed: pd.Index,
     graph = replace(network.graph, noise=noise, reliability=np.where(cut, 0, network.graph.reliability))
     queried = network.variables(pathway.entities.index)
     read = partial(_level, baseline=without_evidence(graph, queried).log_odds())
-    return Model(replace(network, graph=graph), layers, queried, read)
+    return ActivityModel(replace(network, graph=graph), layers, queried, read)
 
 
 def _level(beliefs: Beliefs, baseline: np.ndarray) -> np.ndarray:

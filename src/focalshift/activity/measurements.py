@@ -15,7 +15,7 @@ from focalshift.pathway.model import Pathway
 from focalshift.progress import log
 
 # Each kind of data, and the level of a protein that it measures.
-LEVELS = {"expression": "mRNA", "copy_number": "genome", "protein": "protein", "activity": "active"}
+LEVEL_OF = {"expression": "mRNA", "copy_number": "genome", "protein": "protein", "activity": "active"}
 FEWEST_TUMOURS = 3
 FEW_NORMALS = 3
 # With a smaller share of the genes that the fullest tumour has, levels are all near 0 and would pass for normal.
@@ -53,7 +53,7 @@ def collect(cohort: Cohort, pathway: Pathway, settings: ActivitySettings) -> Mea
     given = {"expression": cohort.expression, "protein": cohort.protein, "activity": cohort.activity}
     if cohort.segments is not None or cohort.copy_number is not None:
         given["copy_number"] = gene_copy_number(cohort)
-    frames = {kind: frame for kind in LEVELS if (frame := given.get(kind)) is not None}
+    frames = {kind: frame for kind in LEVEL_OF if (frame := given.get(kind)) is not None}
     if not frames:
         raise FocalshiftError("There is nothing to infer activity from. Give expression, and copy number if you can.")
     deciding = [frames["expression"]] if "expression" in frames else frames.values()

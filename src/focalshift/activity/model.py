@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from focalshift.activity.reach import reached
 from focalshift.errors import FocalshiftError
 from focalshift.execution.executor import Executor
 from focalshift.inference.beliefs import Beliefs
-from focalshift.inference.cohort import Inferred, infer
+from focalshift.inference.blocks import Inferred, infer
 from focalshift.inference.evidence import Observed
 from focalshift.inference.graph import FactorGraph
 from focalshift.inference.propagation import prior
+from focalshift.inference.reach import reached
 from focalshift.pathway.translate import PathwayGraph
 
 
@@ -38,7 +38,7 @@ class Layer:
 
 
 @dataclass(frozen=True)
-class Model:
+class ActivityModel:
     """`read` turns the beliefs of the `queried` variables, one for each entity, into levels."""
 
     network: PathwayGraph
@@ -48,12 +48,12 @@ class Model:
 
 
 @dataclass(frozen=True)
-class Fit:
+class ActivityFit:
     """A model fitted to a cohort, and tables of what was learned. `tested` is the model that gets p-values."""
 
-    model: Model
+    model: ActivityModel
     tables: dict[str, pd.DataFrame]
-    tested: Model | None
+    tested: ActivityModel | None
 
 
 def without_evidence(graph: FactorGraph, queried: np.ndarray) -> Beliefs:
@@ -67,7 +67,7 @@ def without_evidence(graph: FactorGraph, queried: np.ndarray) -> Beliefs:
     return beliefs
 
 
-def levels(model: Model, executor: Executor, step: str) -> tuple[Inferred, np.ndarray]:
+def levels(model: ActivityModel, executor: Executor, step: str) -> tuple[Inferred, np.ndarray]:
     """The levels, and whether any measurement bears on each entity."""
     graph, evidence = model.network.graph, [layer.evidence(model.network) for layer in model.layers]
     inferred = infer(graph, evidence, model.queried, executor, step, read=model.read)

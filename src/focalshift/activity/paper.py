@@ -7,8 +7,8 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from focalshift.activity.measurements import LEVELS, Measurements
-from focalshift.activity.model import Fit, Layer, Model, without_evidence
+from focalshift.activity.measurements import LEVEL_OF, Measurements
+from focalshift.activity.model import ActivityFit, ActivityModel, Layer, without_evidence
 from focalshift.execution.executor import Executor
 from focalshift.inference.beliefs import Beliefs
 from focalshift.inference.evidence import Discrete, initial_table
@@ -21,18 +21,18 @@ from focalshift.pathway.translate import PathwayGraph, translate
 from focalshift.progress import log
 
 
-def fit_paper(data: Measurements, pathway: Pathway, saved: Source | None, executor: Executor) -> Fit:
+def fit_paper(data: Measurements, pathway: Pathway, saved: Source | None, executor: Executor) -> ActivityFit:
     """The evidence tables are those `saved`, or else learned from these tumours."""
     network, measured = translate(pathway), data.measured(pathway).any()
-    kinds = {LEVELS[kind]: kind for kind in data.values if measured[kind]}
+    kinds = {LEVEL_OF[kind]: kind for kind in data.values if measured[kind]}
     tables = None if saved is None else read_evidence_tables(saved, kinds)
     layers = [_layer(level, data.values[kind], data.controls.get(kind)) for level, kind in kinds.items()]
     tables = tables or _learn(network, layers, executor)
     layers = [replace(layer, observe=partial(Discrete, table=tables[layer.level])) for layer in layers]
     queried = network.variables(pathway.entities.index)
     read = partial(Beliefs.ipl, prior=without_evidence(network.graph, queried))
-    model = Model(network, layers, queried, read)
-    return Fit(model, {"activity_evidence_tables": evidence_frame(tables)}, model)
+    model = ActivityModel(network, layers, queried, read)
+    return ActivityFit(model, {"activity_evidence_tables": evidence_frame(tables)}, model)
 
 
 def _layer(level: str, values: pd.DataFrame, control: pd.DataFrame | None) -> Layer:

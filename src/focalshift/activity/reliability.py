@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import expit
 
 from focalshift.pathway.evidence.expression import standardised
 from focalshift.pathway.evidence.moments import row_blocks, row_products
 from focalshift.pathway.neighbourhood import Wiring
 
-# A target that responds correlates with its fellows by about COHERENT, and any other by 0, give or take SPREAD.
+# A responding target correlates with its regulator's other targets by about COHERENT, any other by 0, +- SPREAD.
 COHERENT = 0.3
 SPREAD = 0.12
 
@@ -31,7 +30,7 @@ def weighed_edges(wiring: Wiring, expected: np.ndarray, responses: pd.DataFrame)
 def coherences(regulator: np.ndarray, row: np.ndarray, weight: np.ndarray, responses: np.ndarray) -> np.ndarray:
     """Each target's correlation with the weighted sum of its regulator's other targets, times its weight's sign.
 
-    An edge leads from a `regulator` to a `row` of the responses. A target that has no fellows gets NaN.
+    An edge leads from a `regulator` to a `row` of the responses. An only target gets NaN.
     """
     regulator, (targets, target) = pd.factorize(regulator)[0], np.unique(row, return_inverse=True)
     scores, weight = standardised(responses[targets]), weight.astype(np.float32)
@@ -39,9 +38,9 @@ def coherences(regulator: np.ndarray, row: np.ndarray, weight: np.ndarray, respo
     correlation = np.empty(len(row))
     for block in row_blocks(len(row), scores.shape[1]):
         own = scores[target[block]]
-        fellows = sums[regulator[block]] - weight[block, None] * own  # centred, as the scores are
-        length = np.sqrt(row_products(fellows, fellows) * own.shape[1])
-        correlation[block] = row_products(own, fellows) / np.where(length > 0, length, np.inf)
+        others = sums[regulator[block]] - weight[block, None] * own  # centred, as the scores are
+        length = np.sqrt(row_products(others, others) * own.shape[1])
+        correlation[block] = row_products(own, others) / np.where(length > 0, length, np.inf)
     return np.where(np.bincount(regulator)[regulator] > 1, np.copysign(1, weight) * correlation, np.nan)
 
 
@@ -50,4 +49,5 @@ def responding(coherence: np.ndarray, tumours: np.ndarray) -> np.ndarray:
 
     Both distributions are normal, with the variance SPREAD^2 + 1 / tumours. A small cohort thus changes little.
     """
-    return expit(np.nan_to_num(coherence - COHERENT / 2) * COHERENT / (SPREAD**2 + 1 / tumours))
+    log_odds = np.nan_to_num(coherence - COHERENT / 2) * COHERENT / (SPREAD**2 + 1 / tumours)
+    return 1 / (1 + np.exp(-log_odds))

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from focalshift.activity.model import Model
+from focalshift.activity.model import ActivityModel
 from focalshift.execution.executor import Executor
 from focalshift.execution.seeds import stream
-from focalshift.inference.cohort import Problem
+from focalshift.inference.blocks import Problem
 from focalshift.inference.propagation import SINGLE
 from focalshift.inference.schedule import Plan, make_plan
 
@@ -20,7 +20,7 @@ TIED = 1e-3
 class _Shuffles:
     """`rows[layer, gene]` is a gene's row in a layer, or -1. Genes of one `stratum` are in the same layers."""
 
-    model: Model
+    model: ActivityModel
     plan: Plan
     variables: list[np.ndarray]
     placed: list[np.ndarray]
@@ -30,7 +30,7 @@ class _Shuffles:
     seed: int
 
 
-def null_levels(model: Model, count: int, seed: int, executor: Executor) -> np.ndarray:
+def null_levels(model: ActivityModel, count: int, seed: int, executor: Executor) -> np.ndarray:
     """Entities by `count` null tumours; NaN where one did not converge.
 
     A null tumour is a real one, each in turn, in which genes have swapped their measurements at random.

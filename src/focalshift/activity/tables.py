@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from focalshift.activity.measurements import Measurements
-from focalshift.inference.cohort import Inferred
+from focalshift.inference.blocks import Inferred
 from focalshift.pathway.evidence.moments import moments
 from focalshift.pathway.model import Pathway
 from focalshift.progress import log

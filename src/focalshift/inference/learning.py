@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from focalshift.inference.cohort import Problem, observed_variables
+from focalshift.inference.blocks import Problem, observed_variables
 from focalshift.inference.evidence import Discrete
 from focalshift.inference.graph import FactorGraph
 from focalshift.inference.propagation import Precision
@@ -48,23 +48,22 @@ def learn_tables(
     """
     observed = observed_variables(evidence)
     plan = make_plan(graph, observed, observed, log_likelihood=True)
-    passes, score, unconverged = 0, 0.0, 0
+    passes, log_likelihood, unconverged = 0, 0.0, 0
     while passes < max_passes:
-        passes, previous = passes + 1, score
+        passes, previous = passes + 1, log_likelihood
         problem = Problem(plan, evidence, precision)
-        blocks = executor.map(f"{step}, pass {passes}", _expect, (problem, evidence), problem.blocks)
-        counts, score, unconverged = (sum(parts) for parts in zip(*blocks, strict=True))
+        blocks = executor.map(f"{step}, pass {passes}", _expect, problem, problem.blocks)
+        counts, log_likelihood, unconverged = (sum(parts) for parts in zip(*blocks, strict=True))
         tables = (np.asarray(counts) + 1) / (np.sum(counts, axis=2, keepdims=True) + 3)
         evidence = [kind if i in fixed else replace(kind, table=tables[i]) for i, kind in enumerate(evidence)]
-        if passes >= FEWEST_PASSES and score - previous <= tolerance * abs(previous):
+        if passes >= FEWEST_PASSES and log_likelihood - previous <= tolerance * abs(previous):
             break
-    return Learned([kind.table for kind in evidence], passes, score, unconverged)
+    return Learned([kind.table for kind in evidence], passes, log_likelihood, unconverged)
 
 
-def _expect(shared: tuple[Problem, Sequence[Discrete]], start: int) -> tuple[np.ndarray, float, int]:
+def _expect(problem: Problem, start: int) -> tuple[np.ndarray, float, int]:
     """One block's expected counts (kind, hidden, observed), log-likelihood and unconverged samples."""
-    problem, evidence = shared
-    beliefs = problem.solve(start)
+    evidence, beliefs = cast(Sequence[Discrete], problem.evidence), problem.solve(start)
     bounds = np.cumsum([len(kind.variables) for kind in evidence])[:-1]
     counts = np.empty((len(evidence), 3, 3))
     for i, posterior in enumerate(np.split(beliefs.probability, bounds)):

@@ -42,36 +42,33 @@ def _shares(max_sweeps: int) -> np.ndarray:
     return shares
 
 
-def propagate(
-    plan: Plan, likelihood: np.ndarray, *, rows: np.ndarray | None = None, precision: Precision = SINGLE
-) -> Beliefs:
-    """Beliefs given `likelihood`, observations by states by samples.
-
-    With `rows`, observation i has `likelihood[rows[i]]`, so that permutations can share one array.
-    """
+def propagate(plan: Plan, likelihood: np.ndarray, *, precision: Precision = SINGLE) -> Beliefs:
+    """Beliefs given `likelihood`, observations by states by samples."""
     from focalshift.inference.kernel.sweep import run_block
 
     likelihood = np.require(likelihood, precision.dtype, ["C", "W", "A"])
-    rows = _checked_rows(plan, likelihood, rows)
+    if likelihood.shape[:-1] != (wanted := (len(plan.layout.slots), 3)):  # the kernel checks no bounds
+        raise ValueError(f"Likelihoods have the shape {likelihood.shape}, and the plan needs {wanted} by samples.")
     samples, lanes = likelihood.shape[2], precision.lanes
     starts = range(0, samples, lanes)
     layout = plan.single if precision.dtype == "float32" else plan.layout
     work, shares = _workspace(plan, precision), _shares(precision.max_sweeps)
     beliefs = np.empty((len(starts), plan.outputs.max(initial=-1) + 1, 2, 3, lanes), precision.dtype)
-    scores, sweeps = np.empty((len(starts), 2, lanes), precision.dtype), np.zeros((len(starts), lanes), int)
+    partitions, sweeps = np.empty((len(starts), 2, lanes), precision.dtype), np.zeros((len(starts), lanes), int)
     unconverged = np.zeros((len(starts), 1), int)
     for block, start in enumerate(starts):
-        outputs = beliefs[block].ravel(), scores[block].ravel(), sweeps[block]
-        unconverged[block] = run_block(
-            layout, work, likelihood, rows, start, shares, float(precision.tolerance), *outputs
-        )
-    value, power = _join(scores, samples).astype(float)
+        outputs = beliefs[block].ravel(), partitions[block].ravel(), sweeps[block]
+        unconverged[block] = run_block(layout, work, likelihood, start, shares, float(precision.tolerance), *outputs)
+    value, power = _join(partitions, samples).astype(float)
     if not np.all(np.isfinite(value) & (value > 0)):
         raise ValueError("Likelihoods must be finite, and positive for some state.")
     beliefs = _join(beliefs, samples)
-    log = np.log(beliefs[plan.outputs, 0]) + beliefs[plan.outputs, 1] * math.log(2)
-    score = np.log(value) + power * np.log(2) if plan.scores else np.full(samples, np.nan)
-    return Beliefs(log, _join(unconverged >> np.arange(lanes) & 1 == 0, samples), _join(sweeps, samples), score)
+    return Beliefs(
+        log=_log(beliefs[plan.outputs, 0], beliefs[plan.outputs, 1]),
+        converged=_join(unconverged >> np.arange(lanes) & 1 == 0, samples),
+        sweeps=_join(sweeps, samples),
+        log_likelihood=_log(value, power) if plan.bethe else np.full(samples, np.nan),
+    )
 
 
 def prior(graph: FactorGraph, queried: np.ndarray, *, precision: Precision = SINGLE) -> Beliefs:
@@ -80,14 +77,9 @@ def prior(graph: FactorGraph, queried: np.ndarray, *, precision: Precision = SIN
     return propagate(plan, np.empty((0, 3, 1)), precision=precision)
 
 
-def _checked_rows(plan: Plan, likelihood: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
-    """The kernel checks no bounds."""
-    if likelihood.ndim != 3 or likelihood.shape[1] != 3:
-        raise ValueError(f"Likelihoods have the shape {likelihood.shape}, not observations by 3 by samples.")
-    rows = np.arange(len(likelihood)) if rows is None else np.array(rows, dtype=np.int64)
-    if rows.shape != plan.layout.slots.shape or np.any((rows < 0) | (rows >= len(likelihood))):
-        raise ValueError(f"The plan needs a row of likelihoods for each of its {len(plan.layout.slots)} observations.")
-    return rows
+def _log(value: np.ndarray, power: np.ndarray) -> np.ndarray:
+    """ln(value x 2 ** power)."""
+    return np.log(value) + power * math.log(2)
 
 
 def _workspace(plan: Plan, precision: Precision) -> Workspace:

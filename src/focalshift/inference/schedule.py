@@ -28,7 +28,7 @@ class Plan:
     layout: layout.Layout
     size: int
     outputs: np.ndarray  # the kernel's row for each queried variable
-    scores: bool
+    bethe: bool  # whether it estimates the log-likelihood
 
     @cached_property
     def single(self) -> layout.Layout:
@@ -56,7 +56,7 @@ class _Stage(NamedTuple):
 
     action: int
     order: np.ndarray
-    tells: np.ndarray | None = None
+    downward: np.ndarray | None = None
     upward: np.ndarray | None = None
 
 
@@ -76,10 +76,10 @@ def whole_graph_plan(graph: FactorGraph, observed: np.ndarray) -> Plan:
     return _arrange(graph, part, observed, observed[:0], False)
 
 
-def _arrange(graph: FactorGraph, part: _Part, observed: np.ndarray, queried: np.ndarray, scores: bool) -> Plan:
+def _arrange(graph: FactorGraph, part: _Part, observed: np.ndarray, queried: np.ndarray, bethe: bool) -> Plan:
     is_observed, is_queried = _mask(graph, observed, "observed"), _mask(graph, queried, "queried")
     stages = [
-        _regrouped(stage, graph, part, is_observed) for stage in _stages(part, is_queried, scores) if len(stage.order)
+        _regrouped(stage, graph, part, is_observed) for stage in _stages(part, is_queried, bethe) if len(stage.order)
     ]
     order = _repeated_first(graph.size, stages)
     variables = _variables(graph, part, order)
@@ -89,7 +89,7 @@ def _arrange(graph: FactorGraph, part: _Part, observed: np.ndarray, queried: np.
     arranged = layout.Layout(
         *_edges(graph, part, variables), steps, bounds, variables["slot"][observed], np.array(graph.tie, dtype=float)
     )
-    return Plan(arranged, graph.size, variables["query"][queried], scores)
+    return Plan(arranged, graph.size, variables["query"][queried], bethe)
 
 
 def _mask(graph: FactorGraph, chosen: np.ndarray, name: str) -> np.ndarray:
@@ -105,7 +105,7 @@ def _starts(counts: np.ndarray, order: np.ndarray) -> np.ndarray:
     return starts
 
 
-def _prune(graph: FactorGraph, observed: np.ndarray, queried: np.ndarray, scores: bool) -> _Part:
+def _prune(graph: FactorGraph, observed: np.ndarray, queried: np.ndarray, bethe: bool) -> _Part:
     edges = np.argsort(graph.child.astype(np.int64) * graph.size + graph.parent, kind="stable")
     edges = edges[graph.reliability[edges] > 0]
     parent, child = graph.parent[edges], graph.child[edges]
@@ -113,7 +113,7 @@ def _prune(graph: FactorGraph, observed: np.ndarray, queried: np.ndarray, scores
     # News travels down every edge, and up those whose child is informed.
     upward = informed[child]
     needed = reachable(
-        queried | (informed & scores),
+        queried | (informed & bethe),
         np.concatenate([child, parent[upward]]),
         np.concatenate([parent, child[upward]]),
     )
@@ -183,13 +183,13 @@ def _edges(graph: FactorGraph, part: _Part, variables: np.ndarray) -> tuple[np.n
     edges["reliability"][place], edges["sign"][place] = graph.reliability[part.edges], graph.sign[part.edges]
     edges["parent"][place], edges["child"][place] = part.parent, part.child
     edges["absent"] = 1 - edges["reliability"]
-    # Children that are peeled off last come first, so that each step tells a leading run of them.
+    # Children that are peeled off last come first, so that each step sends to a leading run of them.
     by_parent = np.lexsort((place, -part.rounds[part.child], variables["first_child"][part.parent]))
     children["edge"], children["variable"] = place[by_parent], part.child[by_parent]
     return edges, children
 
 
-def _stages(part: _Part, queried: np.ndarray, scores: bool) -> list[_Stage]:
+def _stages(part: _Part, queried: np.ndarray, bethe: bool) -> list[_Stage]:
     parent, child, rounds = part.parent, part.child, part.rounds
     core, between = rounds == NEVER, part.informed[child]
     children = part.count(parent)
@@ -206,7 +206,7 @@ def _stages(part: _Part, queried: np.ndarray, scores: bool) -> list[_Stage]:
         np.concatenate([parent[down & ~up], child[up & ~down]]),
         np.concatenate([child[down & ~up], parent[up & ~down]]),
     )
-    wanted = reachable(part.informed & (queried | feeds | scores), outer, inner)
+    wanted = reachable(part.informed & (queried | feeds | bethe), outer, inner)
     sends = feeds | (part.count(inner, wanted[outer]) > 0)
     outward = np.concatenate([core_order, trees[::-1]])
     answers = part.count(child, down & ~up & wanted[parent])
@@ -219,8 +219,8 @@ def _stages(part: _Part, queried: np.ndarray, scores: bool) -> list[_Stage]:
         _Stage(layout.ONCE, early[children[early] > 0], children),
         _Stage(layout.REPEAT, cyclic, children),
         _Stage(layout.ONCE, late[children[late] > 0], children),
-        _Stage(layout.READ_AND_SCORE, np.flatnonzero(part.informed & scores)),
-        _Stage(layout.READ, np.flatnonzero(queried & ~(part.informed & scores))),
+        _Stage(layout.READ_AND_BETHE, np.flatnonzero(part.informed & bethe)),
+        _Stage(layout.READ, np.flatnonzero(queried & ~(part.informed & bethe))),
     ]
 
 
@@ -239,9 +239,9 @@ def _uninformed_order(part: _Part) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def _steps(variables: np.ndarray, stages: list[_Stage]) -> tuple[np.ndarray, np.ndarray]:
     steps = variables.take(np.concatenate([np.empty(0, int), *(stage.order for stage in stages)]))
     bounds, start = np.empty(len(stages), layout.STAGE), 0
-    for number, (action, order, tells, upward) in enumerate(stages):
+    for number, (action, order, downward, upward) in enumerate(stages):
         own = steps[start : start + len(order)]
-        own["tells"] = 0 if tells is None else tells[order]
+        own["downward"] = 0 if downward is None else downward[order]
         own["upward"] = 0 if upward is None else upward[order] > 0
         bounds[number], start = (start, start + len(order), action), start + len(order)
     return steps, bounds

@@ -48,7 +48,7 @@ class Config:
     precision: Precision
     learned: list[str]
     max_passes: int
-    tolerance: float
+    em_tolerance: float
     exact: str | None
 
 

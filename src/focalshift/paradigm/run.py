@@ -10,7 +10,7 @@ import numpy as np
 from focalshift.errors import FocalshiftError
 from focalshift.execution.executor import Executor
 from focalshift.inference.beliefs import Beliefs
-from focalshift.inference.cohort import infer
+from focalshift.inference.blocks import infer
 from focalshift.inference.evidence import Discrete
 from focalshift.inference.graph import FactorGraph
 from focalshift.inference.learning import learn_tables
@@ -69,7 +69,7 @@ def run_program(pathway: Path, config_file: Path, prefix: str, share: slice, exe
             executor,
             "Learning evidence tables",
             max_passes=config.max_passes,
-            tolerance=config.tolerance,
+            tolerance=config.em_tolerance,
             fixed=[number for number, name in enumerate(names) if name not in config.learned],
             precision=config.precision,
         )

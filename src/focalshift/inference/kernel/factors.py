@@ -46,7 +46,7 @@ def offer(edges: ndarray, messages: ndarray, edge: int) -> Triple:
 
 
 @inlined
-def reply(edges: ndarray, channel: Channel, edge: int, value: Triple) -> None:
+def to_parent(edges: ndarray, channel: Channel, edge: int, value: Triple) -> None:
     """Send the likelihood given each offer, where abstaining is neutral: r value / value[neutral] + 1 - r."""
     link = edges[np.uint32(edge)]
     scale = link.reliability / value[1]
@@ -55,7 +55,7 @@ def reply(edges: ndarray, channel: Channel, edge: int, value: Triple) -> None:
 
 
 @inlined
-def _reply_to_part(edges: ndarray, channel: Channel, edge: int, flip: int, value: Triple, without: Vector) -> None:
+def _to_part(edges: ndarray, channel: Channel, edge: int, flip: int, value: Triple, without: Vector) -> None:
     """Send r value + (1 - r) without: the likelihoods given each offer, and given that the parent abstains."""
     link = edges[np.uint32(edge)]
     r, rest = link.reliability, link.absent * without
@@ -119,7 +119,7 @@ def vote_backward(
             store(scratch, middle + decided, if_won)
         first = load(scratch, middle - 1), if_silent, load(scratch, middle + 1)
         if not k:  # all are silent before the first parent
-            reply(edges, channel, step.first_parent, first)
+            to_parent(edges, channel, step.first_parent, first)
             break
         reach = _reach(step, k)
         centre -= 2 * reach + 5
@@ -138,7 +138,7 @@ def vote_backward(
             to_down, to_neutral, to_up = to_down + chance * below, to_neutral + chance * here, to_up + chance * above
             store(scratch, middle + tally, down * below + neutral * here + up * above)
             below, here = here, above
-        reply(edges, channel, step.first_parent + k, (to_down, to_neutral, to_up))
+        to_parent(edges, channel, step.first_parent + k, (to_down, to_neutral, to_up))
 
 
 @inlined
@@ -174,9 +174,9 @@ def minimum_backward(
         lower, top = low * if_low + middle * if_middle, high + empty
         value = if_low, lower + top * if_middle, lower + top * if_high
         unchanged = lower + high * if_high + empty * if_empty
-        _reply_to_part(edges, channel, edge, flip, value, unchanged)
+        _to_part(edges, channel, edge, flip, value, unchanged)
         (down, neutral, up), absent = _present(edges, channel[0], edge, flip)
         offered = dot((down, neutral, up), (if_low, if_middle, if_high))
         if_middle = down * if_low + (neutral + up + absent) * if_middle
         if_high, if_empty = offered + absent * if_high, offered + absent * if_empty
-    _reply_to_part(edges, channel, step.first_parent, flip, (if_low, if_middle, if_high), if_empty)
+    _to_part(edges, channel, step.first_parent, flip, (if_low, if_middle, if_high), if_empty)

@@ -13,7 +13,7 @@ PER_EDGE, TO_CHILD, TO_PARENT = 5, 0, 3
 STEP = np.dtype(
     [
         ("variable", "i4"),
-        ("tells", "i4"),  # so many of its children, listed first, are sent a message
+        ("downward", "i4"),  # so many of its children, listed first, are sent a message
         ("upward", "i4"),  # whether its parents are
         ("first_parent", "i4"),  # its edges from parents are consecutive
         ("parents", "i4"),
@@ -33,7 +33,7 @@ EDGE = np.dtype(
 )
 CHILD = np.dtype([("edge", "i4"), ("variable", "i4")], align=True)
 STAGE = np.dtype([("start", "i4"), ("stop", "i4"), ("action", "i4")], align=True)
-ONCE, REPEAT, READ, READ_AND_SCORE = range(4)
+ONCE, REPEAT, READ, READ_AND_BETHE = range(4)
 
 
 class Layout(NamedTuple):

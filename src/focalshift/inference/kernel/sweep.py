@@ -14,7 +14,7 @@ from focalshift.inference.kernel.layout import (
     BLOCK_BYTES,
     PER_EDGE,
     READ,
-    READ_AND_SCORE,
+    READ_AND_BETHE,
     REPEAT,
     TO_CHILD,
     TO_PARENT,
@@ -30,15 +30,15 @@ from focalshift.inference.kernel.messages import (
     store_triple,
     weighted,
 )
-from focalshift.inference.kernel.visit import collect, consult, rescale, split, visit
+from focalshift.inference.kernel.visit import from_below, from_parents, rescale, split, visit
 
 ALL_LANES = 0xFFFF
 # The likelihood that stands for 0, relative to the other states.
 IMPOSSIBLE = 1e-17
 INLINED_MODULES = ("factors", "../graph", "lanes", "layout", "messages", "visit")
 
-# A likelihood, as value x 2 ** power.
-Score = tuple[Vector, Vector]
+# The partition function, which is the likelihood of all the evidence, as value x 2 ** power.
+Partition = tuple[Vector, Vector]
 
 
 def _compiled(function: Callable[..., int]) -> Any:
@@ -49,8 +49,8 @@ def _compiled(function: Callable[..., int]) -> Any:
 
 
 @inlined
-def _multiply(score: Score, value: Vector, power: Vector) -> Score:
-    return split(score[0] * value, score[1] + power)
+def _multiply(partition: Partition, value: Vector, power: Vector) -> Partition:
+    return split(partition[0] * value, partition[1] + power)
 
 
 @inlined
@@ -59,20 +59,18 @@ def _sum(value: Triple) -> Vector:
 
 
 @inlined
-def _observe(
-    slots: ndarray, evidence: ndarray, scratch: ndarray, likelihood: ndarray, rows: ndarray, start: int
-) -> Score:
+def _observe(slots: ndarray, evidence: ndarray, scratch: ndarray, likelihood: ndarray, start: int) -> Partition:
     """Fill the evidence slots, with ratios to neutral. Returns the product of the likelihoods of neutral."""
     lanes = BLOCK_BYTES // scratch.itemsize
     count = min(lanes, likelihood.shape[2] - start)
     one, zero = spread(scratch, 1.0), spread(scratch, 0.0)
-    score = one, zero
+    partition = one, zero
     for at in range(len(evidence) // lanes):
         store(evidence, at, one)
-    for observation in range(len(slots)):
-        if slots[observation] < 0:
+    for row in range(len(slots)):
+        if slots[row] < 0:
             continue
-        row, at = rows[observation], 2 * slots[observation]
+        at = 2 * slots[row]
         if count == lanes:
             value = (
                 load(likelihood[row, 0, start:], 0),
@@ -89,8 +87,8 @@ def _observe(
         neutral = larger(neutral / total, IMPOSSIBLE)
         store(evidence, at, larger(down / total, IMPOSSIBLE) / neutral)
         store(evidence, at + 1, larger(up / total, IMPOSSIBLE) / neutral)
-        score = _multiply(_multiply(score, total, zero), neutral, zero)
-    return score
+        partition = _multiply(_multiply(partition, total, zero), neutral, zero)
+    return partition
 
 
 @inlined
@@ -113,34 +111,35 @@ def _sweep(steps: ndarray, layout: Layout, work: Workspace, upward: Channel, dow
 
 
 @inlined
-def _bethe(score: Score, step: Any, messages: ndarray, mass: Vector, power: Vector) -> Score:
+def _bethe(partition: Partition, step: Any, messages: ndarray, mass: Vector, power: Vector) -> Partition:
     """Bethe's likelihood is the product of each variable's mass over that of each edge's two messages."""
-    score = _multiply(score, mass, power)
+    partition = _multiply(partition, mass, power)
     for edge in range(step.first_parent, step.first_parent + step.parents):
         down = load_triple(messages, PER_EDGE * edge + TO_CHILD, 1)
         up = load_ratios(messages, PER_EDGE * edge + TO_PARENT)
-        score = _multiply(score, 1.0 / _sum(weighted(down, up)), spread(messages, 0.0))
-    return score
+        partition = _multiply(partition, 1.0 / _sum(weighted(down, up)), spread(messages, 0.0))
+    return partition
 
 
 @inlined
-def _read(steps: ndarray, layout: Layout, work: Workspace, beliefs: ndarray, scoring: bool, score: Score) -> Score:
-    """Write the queried variables' beliefs, and if `scoring`, multiply the score by each variable's part."""
+def _read(
+    steps: ndarray, layout: Layout, work: Workspace, beliefs: ndarray, bethe: bool, partition: Partition
+) -> Partition:
+    """Write the queried variables' beliefs, and if `bethe`, multiply in each variable's part of Bethe's estimate."""
     for i in range(len(steps)):
         step = steps[np.uint32(i)]
-        above = consult(step, layout, work)[0]
-        value, power = collect(step, layout, work)
+        above = from_parents(step, layout, work)[0]
+        value, power = from_below(step, layout, work)
         below, fall = rescale(value, power)
         mass = _sum(weighted(above, below))
         if step.query >= 0:
             total, scale = split(mass, fall)
-            store_triple(
-                beliefs, 6 * step.query, weighted((above[0] / total, above[1] / total, above[2] / total), value)
-            )
+            joint = weighted(above, value)
+            store_triple(beliefs, 6 * step.query, (joint[0] / total, joint[1] / total, joint[2] / total))
             store_triple(beliefs, 6 * step.query + 3, (power[0] - scale, 0.0 - scale, power[1] - scale))
-        if scoring:
-            score = _bethe(score, step, work.messages, mass, fall)
-    return score
+        if bethe:
+            partition = _bethe(partition, step, work.messages, mass, fall)
+    return partition
 
 
 @_compiled
@@ -148,21 +147,20 @@ def run_block(
     layout: Layout,
     work: Workspace,
     likelihood: ndarray,
-    rows: ndarray,
     start: int,
     shares: ndarray,
     tolerance: float,
     beliefs: ndarray,
-    scores: ndarray,
+    partitions: ndarray,
     sweeps: ndarray,
 ) -> int:
     """Run the plan on the block of samples that begins at `start`. Returns a bit for each unconverged lane.
 
     `shares` holds, for each sweep, the share of the new message in what goes up and in what goes down.
-    `beliefs` and `scores`, the likelihood, receive values and then their powers of two.
+    `beliefs` and `partitions` receive values and then their powers of two.
     """
     align_stack()
-    score = _observe(layout.slots, work.evidence, work.scratch, likelihood, rows, start)
+    partition = _observe(layout.slots, work.evidence, work.scratch, likelihood, start)
     for edge in range(len(layout.edges)):
         for line in range(PER_EDGE):
             store(work.messages, PER_EDGE * edge + line, 1 / 3 if line < TO_PARENT else 1.0)
@@ -171,7 +169,7 @@ def run_block(
         stage = layout.stages[number]
         steps, repeat = layout.steps[stage.start : stage.stop], stage.action == REPEAT
         if stage.action >= READ:
-            score = _read(steps, layout, work, beliefs, stage.action == READ_AND_SCORE, score)
+            partition = _read(steps, layout, work, beliefs, stage.action == READ_AND_BETHE, partition)
             continue
         for i in range(len(steps)):
             work.pending[steps[i].variable] = ALL_LANES
@@ -189,6 +187,6 @@ def run_block(
                     sweeps[lane] = max(sweeps[lane], sweep + 1)
         for i in range(len(steps) if repeat else 0):
             unconverged |= work.pending[steps[i].variable]
-    store(scores, 0, score[0])
-    store(scores, 1, score[1])
+    store(partitions, 0, partition[0])
+    store(partitions, 1, partition[1])
     return unconverged

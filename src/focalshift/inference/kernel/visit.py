@@ -52,7 +52,7 @@ def _from_child(step: Any, layout: Layout, work: Workspace, k: int) -> Ratios:
 
 
 @inlined
-def collect(step: Any, layout: Layout, work: Workspace) -> tuple[Ratios, Ratios]:
+def from_below(step: Any, layout: Layout, work: Workspace) -> tuple[Ratios, Ratios]:
     """The product of a variable's evidence and its children's messages, as value x 2 ** power for each ratio."""
     zero = spread(work.messages, 0.0)
     down, up = _evidence(step, work)
@@ -67,7 +67,7 @@ def collect(step: Any, layout: Layout, work: Workspace) -> tuple[Ratios, Ratios]
 
 @inlined
 def rescale(value: Ratios, power: Ratios) -> tuple[Ratios, Vector]:
-    """The product of `collect` as ratios that cannot overflow, and the power of two by which all its states fell."""
+    """The product of `from_below` as ratios that cannot overflow, and the power of two by which all its states fell."""
     least = larger(larger(power[0], power[1]), 0.0) - NEGLIGIBLE
     fall = larger(least, 0.0)
     down, up = larger(power[0], least) - fall, larger(power[1], least) - fall
@@ -75,10 +75,10 @@ def rescale(value: Ratios, power: Ratios) -> tuple[Ratios, Vector]:
 
 
 @inlined
-def _below(step: Any, layout: Layout, work: Workspace) -> Ratios:
-    """The product of `collect`, as far as it bears on any message."""
+def _bounded_below(step: Any, layout: Layout, work: Workspace) -> Ratios:
+    """The product of `from_below`, as far as it bears on any message."""
     if step.informed > SAFE_PRODUCT:
-        value, power = collect(step, layout, work)
+        value, power = from_below(step, layout, work)
         return rescale(value, power)[0]
     value = _evidence(step, work)
     for k in range(step.informed):
@@ -87,7 +87,7 @@ def _below(step: Any, layout: Layout, work: Workspace) -> Ratios:
 
 
 @inlined
-def _blur(step: Any, work: Workspace, value: Triple, total: Vector) -> Triple:
+def _with_noise(step: Any, work: Workspace, value: Triple, total: Vector) -> Triple:
     """Pass a triple with this sum through the factor's noise, which is the same in both directions."""
     floor, kept = total * spread(work.messages, step.stray), spread(work.messages, step.kept)
     return value[0] * kept + floor, value[1] * kept + floor, value[2] * kept + floor
@@ -112,7 +112,7 @@ def _one_parent(step: Any, layout: Layout, work: Workspace) -> Triple:
 
 
 @inlined
-def consult(step: Any, layout: Layout, work: Workspace) -> tuple[Triple, int]:
+def from_parents(step: Any, layout: Layout, work: Workspace) -> tuple[Triple, int]:
     """The variable's distribution given its parents' messages, and where a vote's backward pass starts."""
     centre = 0
     if step.parents <= 1:
@@ -121,20 +121,20 @@ def consult(step: Any, layout: Layout, work: Workspace) -> tuple[Triple, int]:
         expected, centre = factors.vote_forward(step, layout.edges, work.messages, work.scratch, _tie(layout, work))
     else:
         expected = factors.minimum_forward(step, layout.edges, work.messages, work.scratch, _flip(step))
-    return _blur(step, work, expected, 1.0), centre
+    return _with_noise(step, work, expected, 1.0), centre
 
 
 @inlined
 def _likelihood(step: Any, work: Workspace, below: Ratios) -> Triple:
     """Of the expected state."""
-    return _blur(step, work, (below[0], spread(work.messages, 1.0), below[1]), below[0] + below[1] + 1.0)
+    return _with_noise(step, work, (below[0], spread(work.messages, 1.0), below[1]), below[0] + below[1] + 1.0)
 
 
 @inlined
-def _answer(step: Any, layout: Layout, work: Workspace, channel: Channel, centre: int, likelihood: Triple) -> None:
-    """Send to every parent, after `consult`."""
+def _to_parents(step: Any, layout: Layout, work: Workspace, channel: Channel, centre: int, likelihood: Triple) -> None:
+    """Send to every parent, after `from_parents`."""
     if step.parents == 1:
-        factors.reply(layout.edges, channel, step.first_parent, likelihood)
+        factors.to_parent(layout.edges, channel, step.first_parent, likelihood)
     elif step.rule == VOTE:
         factors.vote_backward(step, layout.edges, channel, work.scratch, centre, likelihood, _tie(layout, work))
     else:
@@ -142,37 +142,37 @@ def _answer(step: Any, layout: Layout, work: Workspace, channel: Channel, centre
 
 
 @inlined
-def _tell(step: Any, children: ndarray, channel: Channel, k: int, message: Triple) -> None:
+def _to_child(step: Any, children: ndarray, channel: Channel, k: int, message: Triple) -> None:
     fetch_early(channel[0], children[np.uint32(min(step.first_child + k + CHILDREN_AHEAD, len(children) - 1))].edge)
     child = children[np.uint32(step.first_child + k)]
     send_down(channel, child.edge, message, step.variable, child.variable)
 
 
 @inlined
-def _tell_only_child(step: Any, layout: Layout, work: Workspace, channel: Channel, above: Triple) -> None:
+def _to_only_child(step: Any, layout: Layout, work: Workspace, channel: Channel, above: Triple) -> None:
     message = normalised(weighted(above, _evidence(step, work))) if step.slot >= 0 else above
-    _tell(step, layout.children, channel, 0, message)
+    _to_child(step, layout.children, channel, 0, message)
 
 
 @inlined
 def visit(step: Any, layout: Layout, work: Workspace, upward: Channel, downward: Channel) -> None:
-    """Answer the parents if the step goes upward, and send each child the belief without that child's own message."""
-    only_child = step.tells == 1 and step.informed == 1
+    """Send to the parents if the step goes upward, and to each child the belief without that child's own message."""
+    only_child = step.downward == 1 and step.informed == 1
     if only_child and step.parents <= 1:  # a link of a chain
         if step.upward:
             below = times(_evidence(step, work), _from_child(step, layout, work, 0))
-            factors.reply(layout.edges, upward, step.first_parent, _likelihood(step, work, below))
-        _tell_only_child(step, layout, work, downward, _blur(step, work, _one_parent(step, layout, work), 1.0))
+            factors.to_parent(layout.edges, upward, step.first_parent, _likelihood(step, work, below))
+        _to_only_child(step, layout, work, downward, _with_noise(step, work, _one_parent(step, layout, work), 1.0))
         return
-    above, centre = consult(step, layout, work)
-    below = _below(step, layout, work)
+    above, centre = from_parents(step, layout, work)
+    below = _bounded_below(step, layout, work)
     if step.upward:
-        _answer(step, layout, work, upward, centre, _likelihood(step, work, below))
+        _to_parents(step, layout, work, upward, centre, _likelihood(step, work, below))
     if only_child:
-        _tell_only_child(step, layout, work, downward, above)
-    elif step.tells:
+        _to_only_child(step, layout, work, downward, above)
+    elif step.downward:
         belief = normalised(weighted(above, below))
-        for k in range(step.tells):
+        for k in range(step.downward):
             down, up = _from_child(step, layout, work, k)
             without = belief[0] * up, belief[1] * (down * up), belief[2] * down
-            _tell(step, layout.children, downward, k, normalised(without))
+            _to_child(step, layout.children, downward, k, normalised(without))

@@ -1,4 +1,4 @@
-"""Which entities any measurement bears on."""
+"""Which variables any observation bears on."""
 
 from collections.abc import Sequence
 
@@ -8,19 +8,11 @@ from focalshift.inference.evidence import MISSING, Discrete, Observed
 from focalshift.inference.graph import FactorGraph
 from focalshift.inference.topology import reachable
 
-# Log odds under this change the odds by less than 1%.
-FAINT = 0.01
-
-
-def faint(log_odds: np.ndarray, measured: np.ndarray) -> np.ndarray:
-    """The entities that are not measured, and so far from any that is that they hardly move in any tumour."""
-    return ~measured & (np.fmax.reduce(log_odds, axis=1) < FAINT) & (np.fmin.reduce(log_odds, axis=1) > -FAINT)
-
 
 def reached(graph: FactorGraph, evidence: Sequence[Observed], queried: np.ndarray) -> np.ndarray:
-    """Queried variables by tumours: whether the variable, or one above it, is measured or lies above one that is.
+    """Queried variables by samples: whether the variable, or one above it, is observed or lies above one that is.
 
-    Every other variable is independent of the tumour's measurements.
+    Every other variable is independent of the sample's evidence.
     """
     live = graph.reliability > 0
     parent, child = graph.parent[live], graph.child[live]
@@ -28,7 +20,7 @@ def reached(graph: FactorGraph, evidence: Sequence[Observed], queried: np.ndarra
     known = np.concatenate(
         [kind.states != MISSING if isinstance(kind, Discrete) else ~np.isnan(kind.z) for kind in evidence]
     )
-    # What the complete rows reach is found once, which leaves few edges to walk for each tumour.
+    # What the complete rows reach is found once, which leaves few edges to walk for each sample.
     complete = known.all(axis=1)
     above = reachable(np.isin(np.arange(graph.size), variables[complete]), child, parent)
     below = reachable(above, parent, child)
@@ -36,8 +28,8 @@ def reached(graph: FactorGraph, evidence: Sequence[Observed], queried: np.ndarra
     up, down = (child[upward], parent[upward]), (parent[downward], child[downward])
     variables, known = variables[~complete], known[~complete]
     found = np.empty((known.shape[1], len(queried)), bool)
-    for tumour, measured in enumerate(known.T):
+    for sample, seen in enumerate(known.T):
         start = above.copy()
-        start[variables[measured]] = True
-        found[tumour] = reachable(reachable(start, *up) | below, *down)[queried]
+        start[variables[seen]] = True
+        found[sample] = reachable(reachable(start, *up) | below, *down)[queried]
     return found.T

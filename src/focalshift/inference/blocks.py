@@ -1,4 +1,4 @@
-"""Inference on a whole cohort, with its blocks of samples as tasks."""
+"""Inference on any number of samples, with their blocks as tasks."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
