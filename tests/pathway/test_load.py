@@ -69,6 +69,12 @@ def test_weights_are_target_genes_and_papers_are_counted():
     ]
 
 
+def test_a_paper_counts_although_its_id_was_saved_as_a_decimal(load):
+    """As pandas writes a column of ids that has gaps."""
+    found = load("source\ttarget\tweight\tPMID\nTP53\tBAX\t1\t10022862.0\nTP53\tBCL2\t-1\t\n")
+    assert found.edges["references"].tolist() == [1, 0]
+
+
 def test_a_stated_sign_outranks_a_weight(load):
     assert edges(load("tf,target,sign,weight\nTP53,BCL2,Repression,0.9\n")) == [("TP53", "BCL2", "transcription", -1)]
 

@@ -42,7 +42,7 @@ POSITIVE = re.compile(r"\+|--?>|(activat|stimulat|induc|up[-_ ]?regulat|increas|
 NEGATIVE = re.compile(r"-|--?\||(inhibit|repress|suppress|inactivat|down[-_ ]?regulat|decreas|negative).*")
 UNSIGNED = re.compile(r"unknown|p[pd]|(controls|interacts|in-complex|catalysis|reacts|used-to|consumption|chemical)-.*")
 TRANSCRIPTIONAL = re.compile("expression|transcription|by repression")
-PAPER = re.compile(r"(?:^|[:;,| ])(\d+)(?=[;,| ]|$)")
+PAPER = re.compile(r"(?:^|[:;,| ])(\d+)(?:\.0)?(?=[;,| ]|$)")
 
 
 def read_draft(source: Source) -> tuple[str, str, Draft]:
