@@ -166,6 +166,18 @@ def positive(typing: Any, value: Any) -> Any:
     return types.int64(value), emit
 
 
+@intrinsic
+def from_bits(typing: Any, array: Any, bits: Any) -> Any:
+    """1 in the lanes whose bits are set and 0 in the others, in the array's precision."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        count = signature.return_type.count
+        flags = builder.bitcast(builder.trunc(values[1], ir.IntType(count)), ir.VectorType(ir.IntType(1), count))
+        return builder.uitofp(flags, context.get_value_type(signature.return_type))
+
+    return Lanes(array.dtype)(array, bits), emit
+
+
 def _bits(lanes: Lanes) -> tuple[Any, Any]:
     """The length of a float's fraction and the bias of its exponent, as integer vectors of the same size."""
     limits = np.finfo(lanes.dtype.name)

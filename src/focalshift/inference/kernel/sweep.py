@@ -9,7 +9,17 @@ import numpy as np
 from numpy import ndarray
 
 from focalshift.execution.kernels import kernel
-from focalshift.inference.kernel.lanes import OPTIONS, align_stack, inlined, larger, load, spread, store
+from focalshift.inference.kernel.lanes import (
+    OPTIONS,
+    align_stack,
+    choose,
+    from_bits,
+    inlined,
+    larger,
+    load,
+    spread,
+    store,
+)
 from focalshift.inference.kernel.layout import (
     BLOCK_BYTES,
     PER_EDGE,
@@ -35,6 +45,7 @@ from focalshift.inference.kernel.visit import from_below, from_parents, rescale,
 ALL_LANES = 0xFFFF
 # The likelihood that stands for 0, relative to the other states.
 IMPOSSIBLE = 1e-17
+UNREACHABLE = 1e30  # a tolerance that no change exceeds
 INLINED_MODULES = ("factors", "../graph", "lanes", "layout", "messages", "visit")
 
 # The partition function, which is the likelihood of all the evidence, as value x 2 ** power.
@@ -92,12 +103,12 @@ def _observe(slots: ndarray, evidence: ndarray, scratch: ndarray, likelihood: nd
 
 
 @inlined
-def _channel(work: Workspace, share: float, tolerance: float) -> Channel:
-    return work.messages, work.pending, spread(work.messages, share), share < 1, spread(work.messages, tolerance)
+def _channel(work: Workspace, share: float, tolerance: Vector) -> Channel:
+    return work.messages, work.pending, spread(work.messages, share), share < 1, tolerance
 
 
 @inlined
-def _sweep(steps: ndarray, layout: Layout, work: Workspace, upward: Channel, downward: Channel) -> int:
+def _sweep(steps: ndarray, layout: Layout, work: Workspace, shares: tuple[float, float], tolerance: float) -> int:
     """Visit the variables that have news. Returns a bit for each lane in which there was any."""
     busy = 0
     for i in range(len(steps)):
@@ -106,7 +117,12 @@ def _sweep(steps: ndarray, layout: Layout, work: Workspace, upward: Channel, dow
         if news:
             busy |= news
             work.pending[np.uint32(step.variable)] = 0
-            visit(step, layout, work, upward, downward)
+            limit = spread(work.messages, tolerance)
+            if (
+                shares[0] < 1 or shares[1] < 1
+            ):  # this code may round otherwise than the undamped, which must not pass for a change
+                limit = choose(from_bits(work.messages, news), limit, spread(work.messages, UNREACHABLE))
+            visit(step, layout, work, _channel(work, shares[0], limit), _channel(work, shares[1], limit))
     return busy
 
 
@@ -175,11 +191,9 @@ def run_block(
             work.pending[steps[i].variable] = ALL_LANES
         for sweep in range(len(shares) if repeat else 1):
             if repeat and min(shares[sweep, 0], shares[sweep, 1]) < 1:
-                upward = _channel(work, shares[sweep, 0], tolerance)
-                busy = _sweep(steps, layout, work, upward, _channel(work, shares[sweep, 1], tolerance))
+                busy = _sweep(steps, layout, work, (shares[sweep, 0], shares[sweep, 1]), tolerance)
             else:  # compiled apart, since code without the branches of damping needs fewer registers
-                undamped = _channel(work, 1.0, tolerance if repeat else -1.0)
-                busy = _sweep(steps, layout, work, undamped, undamped)
+                busy = _sweep(steps, layout, work, (1.0, 1.0), tolerance if repeat else -1.0)
             if not repeat or not busy:
                 break
             for lane in range(len(sweeps)):
