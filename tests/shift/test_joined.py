@@ -1,9 +1,11 @@
 """The lines of evidence beside the targets, and the call that joins them."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import integrate, stats
 
+from focalshift import reference
 from focalshift.execution.executor import Executor
 from focalshift.inference.evidence import graded_likelihood
 from focalshift.inference.graph import TIE_NEUTRAL, VOTE, FactorGraph
@@ -114,6 +116,24 @@ def test_a_transcript_that_only_follows_its_copies_is_no_evidence(world):
     shift = world.shift(genes="TTN,TTN:del")
     assert shift.call.to_dict() == {"TTN": "none", "TTN:del": "untestable"}
     assert (shift.own_expression < -1.5).all()
+
+
+@pytest.mark.parametrize(("own", "call"), [(0, "none"), (-2, "loss")])
+def test_without_copy_number_the_flanking_genes_tell_the_dosage(world, own, call):
+    genes = reference.genes("hg38").query("chrom == '2'").sort_values("start").index
+    at = genes.get_loc("TTN")
+    flanking = genes[at - 20 : at + 21].difference(world.expression.index)
+    world.expression = pd.concat(
+        [world.expression, pd.DataFrame(world.random.normal(8, 1, (len(flanking), 120)), flanking, world.samples)]
+    ).sort_index()
+    # Many stronger programs fill the principal components, as in a real cohort.
+    world.expression.loc[world.others] += world.random.normal(size=(860, 20)) @ world.random.normal(size=(20, 120))
+    world.move([*flanking, "TTN"], slice(50), -2)
+    world.mutate("TTN", slice(25, 55))
+    world.move(["TTN"], slice(25, 55), own)
+    row = world.shift().loc["TTN"]
+    assert row.own_expression_p_value < 0.001
+    assert row.call == call
 
 
 def test_a_higher_transcript_is_a_gain_where_the_tumours_resemble_those_with_more(new_world):

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from focalshift.cohort.cohort import Cohort
-from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.execution.executor import Executor
 from focalshift.pathway.model import Pathway
 from focalshift.pathway.neighbourhood import Neighbourhood
 from focalshift.pathway.neighbourhood_trees import Trees
 from focalshift.shift.default.acting.characterised import characterised
 from focalshift.shift.default.confounders import CoDrivers, burden
+from focalshift.shift.default.dosage import Dosage
 from focalshift.shift.default.fit import ExpressionFit
 from focalshift.shift.default.joined import with_calls
 from focalshift.shift.default.scores import StandardScores, TreeRun
@@ -56,16 +56,11 @@ class DefaultModel(ShiftModel):
         self._chromosome_of = dict(zip(chromosomes.index.tolist(), chromosomes.tolist(), strict=True))
         self._chromosomes = chromosomes.reindex(fit.genes, fill_value=-1).to_numpy(np.int16)
         self._entity_of = self.wiring.names.get_indexer(fit.genes)
-        self._copy_row = {gene: row for row, gene in enumerate(dict.fromkeys(event.gene for event in self.events))}
-        self._copy_number = gene_copy_number(cohort, self._copy_row).reindex(columns=self.expression.columns).to_numpy()
+        self._dosage = Dosage(cohort, self.expression.columns, fit, self.events)
         return fit.data
 
     def learned(self) -> dict[str, pd.DataFrame]:
         return self.fit.tables
-
-    def own_copy_number(self, events: Sequence[Event]) -> np.ndarray:
-        """Events by tumours: the log2 ratio of each one's gene."""
-        return self._copy_number[[self._copy_row[event.gene] for event in events]].astype(float)
 
     def neighbourhood(self, event: Event, k: float) -> Neighbourhood:
         return self.trees.neighbourhood(self.entity[event.gene], k, self._withheld(event))
@@ -134,9 +129,11 @@ class DefaultModel(ShiftModel):
         """The rows gain the lines of evidence that need no network, and the transcript's correlation with the shift."""
         fit, known = self.fit, self.comparisons(events, second_hits=False)
         withheld = np.array([self.on_chromosomes(event) for event in events])
-        z, residuals = transcript_z(self, events, known, withheld)
+        copies, flanking = self._dosage.of(events)
+        z, residuals = transcript_z(self, events, known, np.stack([copies, flanking], axis=1), withheld)
         # A gene without a score has no transcript either, and its resemblance is dropped below.
         own = fit.scores[[fit.gene_row.get(event.gene, 0) for event in events]]
+        own = own - flanking * np.mean(own * flanking, axis=1, keepdims=True)
         p_value, resemblance = fit.footprints.test(known, withheld, own)
         shifts = known.residuals(
             np.array([scored.tumours.get("shift", np.zeros(len(self.samples))) for scored in found])

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import ndtri
 
-from focalshift.pathway.evidence.expression import DOSAGE_RANGE, standardised
 from focalshift.shift.default.decoys import inflation_of
 from focalshift.shift.events.event import Event
 from focalshift.shift.separation import Comparison, normal_score
@@ -17,19 +16,18 @@ if TYPE_CHECKING:
 
 
 def transcript_z(
-    model: "DefaultModel", events: Sequence[Event], known: Comparison, withheld: np.ndarray
+    model: "DefaultModel", events: Sequence[Event], known: Comparison, dosage: np.ndarray, withheld: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each event, how far the transcript's normal scores differ in altered tumours, and what is left unexplained.
 
-    Beside the covariates, it is adjusted for the gene's copy number, which moves it whatever the protein does, for
+    Beside the covariates, it is adjusted for the rows of each gene's `dosage`, for
     the principal components, which hold any subtype, and for co-drivers. z is 0 if the sign is another without the
     components: they then hold the event's own effect. It is NaN if it cannot be read, as in an event of copy number.
     """
     fit, values = model.fit, model.own_expression(events)
     seen = ~np.isnan(values)
     own = np.where(seen, ndtri((average_ranks(values) - 0.5) / seen.sum(axis=1, keepdims=True)), 0)
-    dosage = standardised(model.own_copy_number(events).clip(*DOSAGE_RANGE))
-    crude = Comparison(known.altered & seen, known.controls & seen, *known.covariates, dosage[:, None])
+    crude = Comparison(known.altered & seen, known.controls & seen, *known.covariates, dosage)
     whole, decoys, unrelated = crude.given(fit.components), fit.footprints.decoys, fit.footprints.unrelated(withheld)
 
     def tested(comparison: Comparison, at: int | slice) -> tuple[np.ndarray, np.ndarray]:
