@@ -110,3 +110,10 @@ def test_tumours_without_a_label_are_counted_and_left_out(made, caplog):
     table = made(60, er=["+", "-", "Not Reported"] * 20).add("TP53", slice(20)).analyse(by="er")["groups"]
     assert table.set_index("group").n_assayed_rest.to_dict() == {"+": 20, "-": 20}
     assert "20 tumours have no er" in caplog.text
+
+
+def test_none_is_a_group_among_words(made, tmp_path):
+    cohort = made(40).add("TP53", slice(0, 40, 3))
+    lines = (f"{name},{therapy}" for name, therapy in zip(cohort.names, ["None", "Chemo"] * 20, strict=True))
+    (tmp_path / "sheet.csv").write_text("\n".join(["sample,therapy", *lines, ""]))
+    assert sorted(cohort.analyse(tmp_path / "sheet.csv", by="therapy")["groups"].group) == ["Chemo", "None"]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from focalshift import FocalshiftError
+from focalshift import FocalshiftError, Results
 from focalshift.plot.figures.associations import forest_plot, pair_matrix, pathway_frequencies, survival_curves
 from focalshift.plot.findings import NothingToDrawError
 from focalshift.report.methods import associations
@@ -58,3 +58,11 @@ def test_the_forest_shows_the_chosen_groups_ratios(results):
 def test_the_methods_name_what_was_tested(results):
     text = " ".join(associations.tests(results))
     assert all(words in text for words in ("of 3 pairs", "group of arm", "adjusted for burden", "(months, dead)"))
+
+
+@pytest.mark.parametrize("reach", [2, 7, 14, 30])
+def test_the_forest_always_has_a_scale(results, reach):
+    groups = results.groups.assign(odds_ratio=1.0, odds_ratio_low=1 / reach, odds_ratio_high=reach)
+    axes = forest_plot(Results(results.tables | {"groups": groups}, results.record)).axes[0]
+    low, high = axes.get_xlim()
+    assert 3 <= sum(low <= tick <= high for tick in axes.get_xticks()) <= 6

@@ -78,7 +78,8 @@ def _read_sheet(file: File, samples: pd.DataFrame) -> pd.DataFrame:
     named = [at for name in NAMES if (at := table.find([name])) is not None]
     keyed = list(dict.fromkeys(name for at, name in enumerate(table.columns) if key(name) and at not in named))
     identifiers = {f" {at}": (table.columns[at],) for at in named}
-    rows = table.read(identifiers | {name: (name,) for name in keyed}, ragged=True).dropna(how="all").astype(object)
+    rows = table.read(identifiers | {name: (name,) for name in keyed}, ragged=True, labels=keyed)
+    rows = rows.dropna(how="all").astype(object)
     matches = max((_match(rows[name].dropna(), samples) for name in identifiers), key=lambda m: m.index.nunique())
     if matches.empty:
         raise FocalshiftError(

@@ -103,7 +103,9 @@ def forest_plot(
     axes.scatter(rows[ratio], y, s=10, c=colours, marker="s", linewidths=0, zorder=3)
     limits = min(low.min(), 0.5) / 1.2, max(high.max(), 2) * 1.2
     axes.set(xscale="log", xlim=limits, xlabel=f"{name} ({sides[0]} < 1 < {sides[1]})")
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if limits[1] / limits[0] < 40 else (1,), numticks=6))
+    span = limits[1] / limits[0]
+    multiples = (1, 2, 5) if span < 40 else (1, 3) if span < 300 else (1,)
+    axes.xaxis.set_major_locator(LogLocator(subs=multiples, numticks=6))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.xaxis.set_minor_locator(NullLocator())
     side_column(axes, 0.64, heading, rows.counts)
