@@ -118,9 +118,8 @@ def _sweep(steps: ndarray, layout: Layout, work: Workspace, shares: tuple[float,
             busy |= news
             work.pending[np.uint32(step.variable)] = 0
             limit = spread(work.messages, tolerance)
-            if (
-                shares[0] < 1 or shares[1] < 1
-            ):  # this code may round otherwise than the undamped, which must not pass for a change
+            # Damped sweeps may round otherwise, which in a lane without news must not pass for a change.
+            if shares[0] < 1 or shares[1] < 1:
                 limit = choose(from_bits(work.messages, news), limit, spread(work.messages, UNREACHABLE))
             visit(step, layout, work, _channel(work, shares[0], limit), _channel(work, shares[1], limit))
     return busy

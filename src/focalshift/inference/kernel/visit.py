@@ -26,7 +26,7 @@ from focalshift.inference.kernel.messages import (
     weighted,
 )
 
-CHILDREN_AHEAD = 24
+CHILDREN_AHEAD = 32
 # So many messages can be multiplied without underflow, given `graph.LEAST_NOISE`.
 SAFE_PRODUCT = 4
 # A state this many powers of two below the likeliest has no effect on any message.
