@@ -39,11 +39,12 @@ def bed(build, names=None):
         "SEQ_ASSAY_ID | Hugo_Symbol | includeInPanel\n"
         + "".join(f"a | {g} | True\n" for g in LISTED)
         + "a | RB1 | False\n",
+        "gene,panel\nTP53,MINE\nEGFR,mine\nKMT2D,mine\n",
         bed("hg38", ["EGFR_exon2", "MLL2:1", "NM_000546_TP53"]),
         bed("hg19"),
         "track name=baits\n" + bed("hg38", ["t1", "t2", "t3"]),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_panel_in_any_form(read, write, mutated, content):
     cohort = read(mutations=mutated("A", "B"), panel=write("panel.txt", content))

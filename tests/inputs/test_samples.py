@@ -178,3 +178,9 @@ def test_none_is_a_label_among_words_and_missing_elsewhere(read, write, mutated)
         "therapy": ["None", "Chemo", "?"],
     }
     assert cohort.samples["sex"].isna().tolist() == [True, False, False]
+
+
+def test_dates_with_points_are_labels(read, write, mutated):
+    sheet = write("sheet.csv", "sample;seen;age\nA;31.01.2024;50,5\nB;02.11.2023;61\n")
+    covariates = read(mutations=mutated("A", "B"), samples=sheet).covariates
+    assert covariates.to_dict("list") == {"age": [50.5, 61], "seen": ["31.01.2024", "02.11.2023"]}

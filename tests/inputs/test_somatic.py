@@ -261,3 +261,9 @@ def test_real_files(read, public_data):
     assert set(found("annovar_transcripts.hg19_multianno.txt").query("gene == 'EZH2'")["residue"]) == {646}
     assert len(found("apl.maf.gz").query("gene == 'FLT3' and effect == 'inframe'")) == 45
     assert found("multiregion.maf.gz")["vaf"].min() > 0
+
+
+def test_odd_cells_do_not_change_the_shares_of_other_rows(read):
+    given = ["#DIV/0!", "45", "0.5%", *["0.3"] * 9]
+    rows = pd.DataFrame({"sample": [f"T{n:02}" for n in range(12)], "gene": "TP53", "vaf": given, "gnomAD_AF": "0.01%"})
+    assert read(mutations=rows).mutations.vaf.fillna(-1).tolist() == [-1, 0.45, 0.005, *[0.3] * 9]

@@ -13,7 +13,7 @@ from focalshift.inputs.mutations.columns import COLUMNS, FREQUENCIES, SCORES
 from focalshift.inputs.mutations.effects import transcript_order
 from focalshift.inputs.mutations.values import interpreted
 from focalshift.inputs.reading import OtherTable, Reading
-from focalshift.inputs.tables.cells import first_number, key, strings
+from focalshift.inputs.tables.cells import key, shares, strings
 from focalshift.inputs.tables.distinct import (
     distinct,
     each_distinct,
@@ -74,8 +74,8 @@ def _columns(table: Table) -> dict[str, tuple[str, ...]]:
     if table.find(("AF_popmax", "AF_afr", "AFR_AF")) is not None:
         return COLUMNS | {"in_1000_genomes": ("AF", *COLUMNS["in_1000_genomes"])}
     if (at := table.find(["AF"])) is not None and len(cells := table.preview(at)) == len(table.layout.rows) > 0:
-        shares = first_number(pd.Series(cells))
-        if np.median(shares) > LEAST_CALLED and not ((shares > 0) & (shares < LEAST_CALLED / 10)).any():
+        stated = shares(pd.Series(cells))
+        if np.median(stated) > LEAST_CALLED and not ((stated > 0) & (stated < LEAST_CALLED / 10)).any():
             return COLUMNS | {"vaf": (*COLUMNS["vaf"], "AF")}
     return COLUMNS
 

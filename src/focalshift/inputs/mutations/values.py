@@ -8,8 +8,8 @@ import pandas as pd
 from focalshift.cohort.cohort import PROTEIN_CHANGING
 from focalshift.inputs.mutations.columns import COUNTS, FREQUENCIES, SCORES
 from focalshift.inputs.mutations.effects import EFFECT, UNDECIDED, effect_of, effect_of_change, short_changes
-from focalshift.inputs.reading import Reading, some
-from focalshift.inputs.tables.cells import counts, first_number, key
+from focalshift.inputs.reading import Reading, few, some
+from focalshift.inputs.tables.cells import counts, first_number, is_percent, key, shares
 from focalshift.inputs.tables.distinct import (
     each_category,
     each_distinct,
@@ -31,7 +31,8 @@ def interpreted(rows: pd.DataFrame, table: Table, reading: Reading) -> pd.DataFr
     lines, rows = rows.index, rows.reset_index(drop=True)
     rows = rows.assign(
         **{name: each_category(rows[name]) for name in ("sample", "terms") if name in rows},
-        **{name: first_number(rows[name]) for name in (*SCORES, *FREQUENCIES) if name in rows},
+        **{name: first_number(rows[name]) for name in SCORES if name in rows},
+        **{name: shares(rows[name]) for name in FREQUENCIES if name in rows},
         **{name: counts(rows[name]) for name in COUNTS if name in rows},
     )
     if {"ref", "alt", "other_alt"} <= set(rows):  # a MAF may hold the variant in either tumour allele
@@ -71,10 +72,12 @@ def _with_reads(rows: pd.DataFrame, prefix: str) -> pd.DataFrame:
     vaf, depth = f"{prefix}vaf", f"{prefix}depth"
     if vaf in rows:
         stated = pd.Series(first_number(rows[vaf]), rows.index)
-        percent = stated.max() > 1 or rows[vaf].head(100).astype(str).str.endswith("%").any()
+        # A stray percentage does not make the others so. A normal's shares are nearly all below 1% anyway.
+        high, signed = stated > 1, is_percent(rows[vaf])
+        percent = high | signed | ((high & ~signed).any() and (bool(prefix) or not few(high.sum(), stated.count())))
         # A tumour's column of zeros is a placeholder.
         filled = _in_any_row(stated > 0, rows) | bool(prefix)
-        rows[vaf] = stated.where((stated >= 0) & filled) / (100 if percent else 1)
+        rows[vaf] = stated.where((stated >= 0) & filled) / np.where(percent, 100, 1)
     if f"{prefix}alt_reads" in rows:
         reads = rows.reindex(columns=[f"{prefix}alt_reads", f"{prefix}ref_reads", depth, vaf])
         alt, ref, total, stated = (column.where(column >= 0) for _, column in reads.items())

@@ -56,6 +56,7 @@ def _is_words(source: object) -> bool:
 
 def _defined(files: list[File], genes: pd.DataFrame, names: GeneNames, reading: Reading) -> Panels:
     panels: Panels = {}
+    spelled: dict[str, str] = {}
     for file, rows in read_each(files, lambda file: _rows(file, genes, names, reading), reading):
         reading.rows += len(rows)
         rows = rows.dropna(subset="gene")
@@ -69,8 +70,9 @@ def _defined(files: list[File], genes: pd.DataFrame, names: GeneNames, reading: 
             reading.warnings.append(f"{file.name}: not known as genes, and left off the panel: {some(unknown, 20)}.")
         stem = re.sub(r"(\.(txt|tsv|csv|bed|list|xlsx|gz))+$", "", Path(file.name).name, flags=re.I)
         default = stem if isinstance(file.source, Path) else "panel"
-        labels = rows.panel.fillna(default) if "panel" in rows else np.full(len(rows), default)
-        panels |= {str(name): set(own.dropna()) for name, own in found.groupby(labels)}
+        labels = rows.panel.fillna(default) if "panel" in rows else pd.Series(default, rows.index)
+        labels = labels.map({name: spelled.setdefault(key(name), name) for name in labels.value_counts().index})
+        panels |= {str(name): set(own.dropna()) for name, own in found.groupby(labels.to_numpy())}
     reading.facts["genes"] = max(reading.facts.get("genes", 0), len(set().union(*panels.values())))
     return panels
 

@@ -161,7 +161,9 @@ def _record(reading: Reading, names: list[str], tumours: dict[str, str], normals
     reading.left_out |= {name: NORMAL if name in normals else REPEAT for name in names if name not in tumours}
     reading.repair("further samples of a patient left out", len(names) - len(set_aside) - len(tumours))
     reading.repair("samples renamed to match", sum(name != tumour for name, tumour in tumours.items()))
-    if not tumours:
+    if not names:
+        reading.problems.append(f"{reading.name} has a header but no rows.")
+    elif not tumours:
         reading.problems.append(
             f"{reading.name} has no tumour to analyse: its samples ({some(names)}) are normals or repeats. "
             "If that is wrong, say so in a normal column of --samples."

@@ -259,7 +259,10 @@ def _covariate(column: pd.Series, table: Table) -> pd.Series:
     """Numbers, or labels under one spelling whatever their letter case."""
     distinct = column.dropna().unique().tolist()
     if column.name not in LABELS and all(cells.is_number(value) and "%" not in value for value in distinct):
-        return _numbers(column, table).replace([np.inf, -np.inf], np.nan)
+        trial = table.tolerant()
+        _numbers(column, trial)
+        if few(len(trial.faults or ()), column.count()):  # or else they are dates or codes, such as 31.01.2024
+            return _numbers(column, table).replace([np.inf, -np.inf], np.nan)
     spelling: dict[str, str] = {}
     for label in column.value_counts().sort_index().sort_values(ascending=False, kind="stable").index:
         spelling.setdefault(label.casefold(), label)

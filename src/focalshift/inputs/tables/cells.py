@@ -46,8 +46,20 @@ def strings(column: pd.Series) -> pa.Array:
 
 def first_number(column: pd.Series, pattern: str = DECIMAL) -> np.ndarray:
     """The first match in each cell, as in `benign(0.02)` or `<1e-15`; NaN where there is none."""
-    found = pc.extract_regex(pc.replace_substring(strings(column), ",", "."), f"(?P<number>{pattern})")
+    cells = strings(column)
+    if (errors := pc.starts_with(cells, "#")).true_count:  # a spreadsheet's #DIV/0! is not 0
+        cells = pc.if_else(errors, None, cells)
+    found = pc.extract_regex(pc.replace_substring(cells, ",", "."), f"(?P<number>{pattern})")
     return np.asarray(pc.struct_field(found, "number").cast(pa.float64()), dtype=np.float64)
+
+
+def shares(column: pd.Series) -> np.ndarray:
+    """As `first_number`, with 5% as 0.05."""
+    return first_number(column) / np.where(is_percent(column), 100, 1)
+
+
+def is_percent(column: pd.Series) -> np.ndarray:
+    return np.asarray(pc.ends_with(strings(column), "%").fill_null(False))
 
 
 def counts(column: pd.Series) -> np.ndarray:
