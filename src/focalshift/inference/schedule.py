@@ -13,6 +13,7 @@ import numpy as np
 
 from focalshift.inference.graph import VOTE, FactorGraph
 from focalshift.inference.kernel import layout
+from focalshift.inference.kernel.layout import Layout
 from focalshift.inference.topology import NEVER, parents_first, peel, reachable
 
 # A tally counts as decided when the chance that enough parents take part to overturn it is below exp(-this).
@@ -25,13 +26,14 @@ RUN = 2048
 class Plan:
     """A pruned graph with its schedule, to be run on any number of samples."""
 
-    layout: layout.Layout
+    layout: Layout
     size: int
     outputs: np.ndarray  # the kernel's row for each queried variable
     bethe: bool  # whether it estimates the log-likelihood
 
     @cached_property
-    def single(self) -> layout.Layout:
+    def single(self) -> Layout:
+        """The layout for float32."""
         return self.layout.rounded()
 
 
@@ -86,7 +88,7 @@ def _arrange(graph: FactorGraph, part: _Part, observed: np.ndarray, queried: np.
     variables["slot"] = np.where(is_observed & part.informed, _starts(is_observed & part.informed, order), -1)
     variables["query"] = np.where(is_queried, np.cumsum(is_queried) - 1, -1)
     steps, bounds = _steps(variables, stages)
-    arranged = layout.Layout(
+    arranged = Layout(
         *_edges(graph, part, variables), steps, bounds, variables["slot"][observed], np.array(graph.tie, dtype=float)
     )
     return Plan(arranged, graph.size, variables["query"][queried], bethe)

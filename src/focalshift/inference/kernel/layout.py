@@ -50,7 +50,7 @@ class Layout(NamedTuple):
 
 
 def _rounded(records: np.ndarray) -> np.ndarray:
-    fields = [(name, "f4" if records.dtype[name] == "f8" else "i4") for name in records.dtype.names]
+    fields = [(name, "f4" if records.dtype[name] == "f8" else "i4") for name in records.dtype.names or ()]
     return records.astype(np.dtype(fields, align=True))
 
 

@@ -127,7 +127,7 @@ def _fit_dosage(expression: pd.DataFrame, copy_number: pd.DataFrame) -> tuple[pd
         values = _clipped(values, spread)
         middle, scale = centre(values)[1], _deviation(values).clip(min=TINY)
         values /= scale[:, None]
-        start, filled = filled, filled + np.count_nonzero(varies)
+        start, filled = filled, filled + int(varies.sum())
         scores[start:filled] = values[varies]
         fits.append(np.column_stack([mean, deviation, mean_copies, slope, spread, middle, scale])[varies])
         kept.append(varies)
