@@ -15,10 +15,11 @@ AUTOSOMES = tuple(str(number) for number in range(1, 23))
 CHROMOSOMES = (*AUTOSOMES, "X", "Y")
 
 
-def _table(name: str) -> pd.DataFrame:
+def table(name: str, categories: list[str] | None = None) -> pd.DataFrame:
+    """An embedded Parquet file, read anew. The columns named in `categories` are categorical."""
     # pandas would import Arrow's datasets and start its threads, which takes longer than the reading.
-    with ParquetFile(DATA / f"{name}.parquet") as file:
-        return file.read(use_threads=False).to_pandas(use_threads=False)
+    with ParquetFile(DATA / f"{name}.parquet", read_dictionary=categories) as file:
+        return file.read(use_threads=False).to_pandas(use_threads=False, split_blocks=True)
 
 
 @cache
@@ -27,13 +28,13 @@ def genes(build: str) -> pd.DataFrame:
 
     Columns: chrom, start, end (1-based, inclusive), strand, cytoband, and coding_length in bases.
     """
-    return _table(f"genes_{build}").set_index("gene")
+    return table(f"genes_{build}").set_index("gene")
 
 
 @cache
 def traits() -> pd.DataFrame:
     """What healthy people show of each gene, indexed by symbol. `data/README.md` defines the columns."""
-    return _table("traits").set_index("gene")
+    return table("traits").set_index("gene")
 
 
 @cache
@@ -51,13 +52,13 @@ def established_sites() -> pd.DataFrame:
 @cache
 def domains() -> pd.DataFrame:
     """Pfam domains of the canonical proteins. Columns: gene, domain, start, end (residues, inclusive)."""
-    return _table("domains")
+    return table("domains")
 
 
 @cache
 def cytobands(build: str) -> pd.DataFrame:
     """Columns: chrom, start, end (1-based, inclusive), band, stain."""
-    return _table(f"cytobands_{build}")
+    return table(f"cytobands_{build}")
 
 
 @cache
@@ -67,7 +68,7 @@ def symbols() -> pd.DataFrame:
     Columns: name (upper case, unique), gene, and kind: symbol, previous, alias, entrez, ensembl or uniprot.
     A name that is ambiguous within its best kind has the kind `ambiguous`, and its candidates in `gene`.
     """
-    return _table("symbols")
+    return table("symbols")
 
 
 @cache
@@ -77,4 +78,4 @@ def network() -> pd.DataFrame:
     Columns: source, target, kind (transcription, activity, component, member), sign (1 or -1), and
     references, the number of supporting papers. Whatever has components is a complex; members, a family.
     """
-    return _table("network")
+    return table("network")
