@@ -7,6 +7,7 @@ import pandas as pd
 
 from focalshift import reference
 from focalshift.columns import places_in
+from focalshift.genome.intervals import bounds
 
 CENTROMERE_REACH = 1_000_000
 PROBE_SPACING = 50_000
@@ -16,7 +17,7 @@ PROBE_SPACING = 50_000
 def centromeres(build: str) -> pd.DataFrame:
     """`start` and `end` by chromosome."""
     bands = reference.cytobands(build)
-    return bands[bands.stain == "acen"].groupby("chrom").agg(start=("start", "min"), end=("end", "max"))
+    return bounds(bands[bands.stain == "acen"])
 
 
 def unmeasured_centromeres(steps: pd.DataFrame, chromosomes: pd.Index, genes: pd.DataFrame, build: str) -> np.ndarray:

@@ -126,6 +126,13 @@ def overlapping_pairs(intervals: pd.DataFrame, genes: pd.DataFrame) -> tuple[np.
     return GeneLayout(genes).overlapping(intervals).pairs()
 
 
+def bounds(intervals: pd.DataFrame) -> pd.DataFrame:
+    """The first `start` and last `end` on each chromosome, in the order of their first rows."""
+    by_chromosome = intervals.groupby("chrom", sort=False, observed=True)
+    found = pd.DataFrame({"start": by_chromosome.start.min(), "end": by_chromosome.end.max()})
+    return found.set_axis(found.index.astype(str))
+
+
 def spread(first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The number of each range, and each whole number from its `first` up to its `stop`."""
     sizes = np.maximum(stop - first, 0)

@@ -113,6 +113,15 @@ def test_listing_only_altered_segments_changes_nothing(lesions_of, genome_with):
     pd.testing.assert_frame_equal(lesions_of(genome.query("Segment_Mean != 0")), lesions_of(genome))
 
 
+def test_genes_that_no_marker_reaches_are_not_counted_as_neutral(cohort_of, genome_with):
+    genome = genome_with("A", ("1", 1, 30_000_000, -1.0)).query("Chromosome != 'X'")
+    genome.loc[(genome.Chromosome == "1") & (genome.Start == 1), "Start"] = 3_200_000
+    lost = copy_number_counts(cohort_of(segments=genome, build="hg38").profiles).n_loss
+    assert lost.reindex(["TNFRSF14", "TP73", "MYC", "AR"], fill_value=-1).tolist() == [-1, 1, 0, -1]
+    altered_only = cohort_of(segments=genome.query("Segment_Mean != 0"), build="hg38")
+    assert copy_number_counts(altered_only.profiles).n_loss[["TP73", "AR"]].tolist() == [1, 0]
+
+
 def test_counts_are_of_tumours_that_overlap(segments_alone, found):
     counts, lesions = copy_number_counts(prepare_copy_number(segments_alone, 0.2)), found["lesions"]
     genes = segments_alone.genes.query("chrom != 'Y'")

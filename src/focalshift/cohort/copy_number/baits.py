@@ -8,7 +8,7 @@ import pandas as pd
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.baseline import LEAST_BASES
 from focalshift.columns import places_in
-from focalshift.genome.intervals import GeneLayout
+from focalshift.genome.intervals import GeneLayout, bounds
 
 # A list of more genes tiles the genome, as an exome does.
 LARGEST_PANEL = 3_000
@@ -44,6 +44,22 @@ def baits_of(cohort: Cohort, tumours: pd.Index, genes: pd.DataFrame) -> Baits:
     return Baits(covered.to_numpy(bool), column, sparse.to_numpy(bool)[column])
 
 
+def out_of_reach(segments: pd.DataFrame, genes: pd.DataFrame) -> np.ndarray:
+    """The genes beyond the last marker of their chromosome, or on one that the segments leave out.
+
+    A file that lists only altered segments does not show where its markers end.
+    """
+    if not _lists_whole_genomes(segments):
+        return np.zeros(len(genes), bool)
+    seen = bounds(segments).reindex(genes.chrom)
+    return ~((genes.end.to_numpy() >= seen.start.to_numpy()) & (genes.start.to_numpy() <= seen.end.to_numpy()))
+
+
+def _lists_whole_genomes(segments: pd.DataFrame) -> bool:
+    bases = np.bincount(pd.factorize(segments["sample"])[0], segments.end - segments.start)
+    return len(bases) > 0 and bool(np.median(bases) >= LEAST_BASES)
+
+
 def ends_at_genes(segments: pd.DataFrame, genes: pd.DataFrame) -> bool:
     """Whether segments end within genes far more often than the half of the time that an array's or a genome's do."""
     layout = GeneLayout(genes)
@@ -59,7 +75,7 @@ def _broken_genes(segments: pd.DataFrame, genes: pd.DataFrame) -> np.ndarray:
     everything, layout = np.ones(len(genes), bool), GeneLayout(genes)
     sample, (start, end) = pd.factorize(segments["sample"])[0], layout.on_one_axis(segments)
     follows = np.flatnonzero((np.diff(sample) == 0) & (np.diff(pd.factorize(segments.chrom)[0]) == 0))
-    if len(follows) < FEWEST_BREAKS or np.median(np.bincount(sample, end - start)) < LEAST_BASES:
+    if len(follows) < FEWEST_BREAKS or not _lists_whole_genomes(segments):
         return everything
     touched = layout.between(end[follows], start[follows + 1]).sizes()
     if min(np.mean(touched == 1), np.mean(touched >= 2 + SKIPPED_GENES)) < TELLING_SHARE:

@@ -1,13 +1,13 @@
 """A cohort's copy number, made ready for the default model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.artefacts import germline_like, without_noise
-from focalshift.cohort.copy_number.baits import Baits, baits_of, ends_at_genes
+from focalshift.cohort.copy_number.baits import Baits, baits_of, ends_at_genes, out_of_reach
 from focalshift.cohort.copy_number.baseline import LOWEST_LOG2, centred_segments
 from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.cohort.copy_number.parameters import ARTEFACTS, PROFILES
@@ -59,21 +59,12 @@ def prepare_copy_number(cohort: Cohort, threshold: float) -> CopyNumber | None:
     """
     if cohort.segments is None and cohort.copy_number is None:
         return None
-    tumours, genes = cohort.coverage.tumours("copy_number"), cohort.genes.assign(g=np.arange(len(cohort.genes)))
+    tumours = cohort.coverage.tumours("copy_number")
     by_gene = ~cohort.samples.has_segments[tumours].to_numpy(bool) | (cohort.segments is None)
-    genes = genes[genes.chrom != "Y"]
-    in_table = (
-        genes.index[:0] if cohort.copy_number is None or not by_gene.any() else _measured(genes, cohort.copy_number)
-    )
-    genes = genes.loc[in_table] if cohort.segments is None else genes
-    baits = baits_of(cohort, tumours, genes)
-    measured = baits.n_assayed > 0
-    genes, baits = genes[measured], Baits(baits.covered[measured], baits.panel, baits.sparse)
-    extent = extents(genes, cohort.segments)
-    genes = genes.assign(k=extent.index.get_indexer(genes.chrom))
+    genes, extent, baits = _assayed(cohort, tumours, cohort.copy_number if by_gene.any() else None)
     parts = [] if cohort.segments is None else [profiles(centred_segments(cohort), tumours, genes, extent, baits)]
     if by_gene.any():
-        listed = genes[in_table.get_indexer(genes.index) >= 0]
+        listed = genes[genes.in_table]
         parts.append(gene_profiles(gene_copy_number(cohort, listed.index), listed, np.flatnonzero(by_gene)))
     steps = parts[0] if len(parts) == 1 else pd.concat(parts).sort_values("s", kind="stable", ignore_index=True)
     steps = without_noise(steps, threshold, baits.sparse & ~by_gene)
@@ -82,14 +73,40 @@ def prepare_copy_number(cohort: Cohort, threshold: float) -> CopyNumber | None:
     slices = {kind: focal_slices(steps, kind, threshold, zones) for kind in DIRECTION}
     exome = cohort.segments is not None and ends_at_genes(cohort.segments, genes)
     for kind, rows in slices.items():
-        germline = np.zeros(len(rows), bool)
-        for form in np.unique(by_gene).tolist():
-            own = by_gene[rows.s] == form
-            germline[own] = germline_like(rows[own], ends_at_genes=exome or form, by_gene=form)
         # On a panel every lesion of one gene has the same ends, whatever made it.
         telling = ~baits.sparse[rows.s] & ((kind == "loss") | (rows.high < ARTEFACTS.highest_germline))
-        rows["germline"] = germline & telling
+        rows["germline"] = _germline(rows, by_gene[rows.s], exome=exome) & telling
     return CopyNumber(steps, slices, tumours, genes, extent, threshold, baits, zones, by_gene | exome)
+
+
+def _assayed(cohort: Cohort, tumours: pd.Index, table: pd.DataFrame | None) -> tuple[pd.DataFrame, pd.DataFrame, Baits]:
+    """The genes that the segments or the table measure, the extent of their chromosomes, and each tumour's genes."""
+    genes = cohort.genes.assign(g=np.arange(len(cohort.genes)))[cohort.genes.chrom != "Y"]
+    genes = genes.assign(in_table=table is not None and _in_table(genes, table))
+    genes = genes[genes.in_table] if cohort.segments is None else genes
+    baits = baits_of(cohort, tumours, genes)
+    measured = baits.n_assayed > 0
+    extent = extents(genes[measured], cohort.segments)
+    if cohort.segments is not None:
+        measured &= genes.in_table.to_numpy() | ~out_of_reach(cohort.segments, genes)
+    k, chromosomes = pd.factorize(genes.chrom[measured])
+    return genes[measured].assign(k=k), extent.loc[chromosomes], replace(baits, covered=baits.covered[measured])
+
+
+def _in_table(genes: pd.DataFrame, ratios: pd.DataFrame) -> pd.Series:
+    """Tables often hold 0 for genes without markers, which would cut every arm's lesion into short ones."""
+    altered = pd.Series((np.abs(ratios.to_numpy()) > 0).sum(axis=1), ratios.index).reindex(genes.index)
+    usual = altered.groupby(genes.chrom, observed=True).transform("median")
+    return altered.notna() & ((usual < FEWEST_TO_TELL) | (altered > usual / 10))
+
+
+def _germline(slices: pd.DataFrame, by_gene: np.ndarray, *, exome: bool) -> np.ndarray:
+    """Ends from segments and ends from a table cannot be compared."""
+    found = np.zeros(len(slices), bool)
+    for from_table in set(by_gene.tolist()):
+        own = by_gene == from_table
+        found[own] = germline_like(slices[own], ends_at_genes=exome or from_table, by_gene=from_table)
+    return found
 
 
 def _centromeres(steps: pd.DataFrame, by_gene: np.ndarray, extent: pd.DataFrame, cohort: Cohort) -> np.ndarray:
@@ -100,14 +117,6 @@ def _centromeres(steps: pd.DataFrame, by_gene: np.ndarray, extent: pd.DataFrame,
     zones = np.array([unmeasured_centromeres(part, extent.index, cohort.genes, cohort.build) for part in parts])
     after = zones[..., 1].max(axis=0)
     return np.column_stack([np.where(zones[..., 1] > 0, zones[..., 0], after).min(axis=0), after])
-
-
-def _measured(genes: pd.DataFrame, ratios: pd.DataFrame) -> pd.Index:
-    """Tables often hold 0 for genes without markers, which would cut every arm's lesion into short ones."""
-    genes = genes[ratios.index.get_indexer(genes.index) >= 0]
-    altered = pd.Series((np.abs(ratios.to_numpy()) > 0).sum(axis=1), ratios.index).reindex(genes.index)
-    usual = altered.groupby(genes.chrom).transform("median")
-    return genes.index[(usual < FEWEST_TO_TELL) | (altered > usual / 10)]
 
 
 def _in_tumour_cells(log2: np.ndarray, samples: pd.DataFrame, s: np.ndarray) -> np.ndarray:

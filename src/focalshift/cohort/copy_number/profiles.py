@@ -7,17 +7,17 @@ from focalshift.cohort.copy_number.baits import Baits
 from focalshift.cohort.copy_number.parameters import PROFILES
 from focalshift.columns import places_in
 from focalshift.genome.axis import on_axis
+from focalshift.genome.intervals import bounds
 
 STEP_COLUMNS = ("s", "k", "start", "end", "log2")
 
 
 def extents(genes: pd.DataFrame, segments: pd.DataFrame | None = None) -> pd.DataFrame:
     """The measured part of each chromosome that has genes. Platforms stop short of the telomeres."""
-    of_genes = genes.groupby("chrom", sort=False, observed=True).agg(start=("start", "min"), end=("end", "max"))
+    of_genes = bounds(genes)
     if segments is None:
         return of_genes
-    seen = segments.groupby("chrom", observed=True).agg(start=("start", "min"), end=("end", "max"))
-    seen = seen.set_axis(seen.index.astype(str)).reindex(of_genes.index)
+    seen = bounds(segments).reindex(of_genes.index)
     start = seen.start.where(
         seen.start <= of_genes.start + PROFILES.unmeasured_end, np.fmin(seen.start, of_genes.start)
     )
