@@ -213,3 +213,22 @@ def test_a_batch_of_miscalls_makes_no_driver(passengers, tables_of):
     drivers = tables_of(with_rows(passengers, rows))["drivers"].set_index("gene")
     assert drivers.index[drivers.q_value < 0.05].tolist() == [driver]
     assert drivers["flags"][miscalled].str.contains("doubtful site").mean() >= 0.9
+
+
+def test_misaligned_reads_make_no_driver(passengers, tables_of):
+    """Each gene has changes within 13 bases in the same five tumours. In two, a tumour has two of them at once."""
+    misaligned, multiallelic, plain = genes = GENES.index[GENES.coding_length.between(500, 560)][10:13]
+    samples = passengers.mutations["sample"].value_counts().index[-5:]
+    rows = [
+        (sample, gene, "missense", at)
+        for gene in genes
+        for sample, at in zip(samples, [60, 61, 64, 64, 64], strict=True)
+    ]
+    rows += [(samples[3], gene, "missense", 63) for gene in (misaligned, multiallelic)]
+    cohort = with_rows(passengers, rows)
+    mutations = cohort.mutations.astype({"alt": object})
+    mutations.loc[mutations.gene.isin(genes), "alt"] = "G"
+    mutations.loc[(mutations.gene == multiallelic) & (mutations["sample"] == samples[4]), "alt"] = "A"
+    drivers = tables_of(replace(cohort, mutations=mutations))["drivers"].set_index("gene")
+    assert drivers.index[drivers["flags"].str.contains("doubtful site")].intersection(genes).tolist() == [misaligned]
+    assert drivers.probability[misaligned] < drivers.probability[[multiallelic, plain]].min() / 5

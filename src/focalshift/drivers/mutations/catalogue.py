@@ -10,12 +10,14 @@ from numpy.typing import ArrayLike
 from focalshift.cohort.cohort import TRUNCATING
 from focalshift.cohort.coverage import Coverage
 from focalshift.columns import places_in
-from focalshift.drivers.mutations.parameters import COUNTING
+from focalshift.drivers.mutations.parameters import ARTEFACTS, COUNTING
 from focalshift.genome.axis import SPACING, on_axis
 from focalshift.reference.atlas import CLASSES
 
 SILENT, MISSENSE, INFRAME, STOP, FRAMESHIFT = range(len(CLASSES))
 INDELS = [INFRAME, FRAMESHIFT]
+# Changes this near may be one mutation of adjacent bases, written in two rows.
+ADJACENT_BASES = 2
 CLASS_OF_EFFECT = {
     "silent": SILENT,
     "missense": MISSENSE,
@@ -35,6 +37,7 @@ class Catalogue:
     missense: whether the file says so. The class also holds the changes whose effect is not given.
     counted: a tumour counts once in a gene and class.
     locus: numbers the sites, and is -1 where the file gives none.
+    misaligned: the log ratio for misaligned reads where they are likely, and else 0.
     place: in the protein, for a missense mutation. `transition` is whether the change is C>T.
 
     `assay` numbers each tumour's, `covered` is assays by genes, and `panels` says which assays are panels.
@@ -93,7 +96,7 @@ def catalogue(mutations: pd.DataFrame, genes: pd.DataFrame, coverage: Coverage) 
     genes, covered = genes[covered.any(axis=0)], covered[:, covered.any(axis=0)]
     rows = _coding_rows(mutations, genes.index, names.index)
     rows = rows[covered[assay[rows.s], rows.g]]
-    events = _with_sites(_one_row_an_event(rows), mutations)
+    events = _with_misaligned(_with_sites(_one_row_an_event(rows), mutations))
     burden = by_class(events.s.to_numpy(), events.c.to_numpy(), len(names))
     least = np.where(panels[assay], COUNTING.unstable_frameshifts_on_panel, COUNTING.unstable_frameshifts)
     unstable = burden[:, FRAMESHIFT] >= least
@@ -165,14 +168,16 @@ def _further(rows: pd.DataFrame, n_genes: int) -> np.ndarray:
     """A suppressor's two hits lie far apart, and changes to adjacent bases are one mutation written in two rows."""
     gap = _gaps(rows.position)
     near = (_repeats(rows.c) & (rows.c == MISSENSE)) | (gap <= COUNTING.read_bases)
-    return np.bincount(rows.g[_repeats(rows.g, rows.s) & near & ~(gap <= 2)], minlength=n_genes)
+    return np.bincount(rows.g[_repeats(rows.g, rows.s) & near & ~(gap <= ADJACENT_BASES)], minlength=n_genes)
 
 
 def _one_row_an_event(rows: pd.DataFrame) -> pd.DataFrame:
     """Changes a few bases apart in one tumour are one event, of the most damaging class among them."""
     event = np.cumsum(~(_repeats(rows.g, rows.s) & (_gaps(rows.position) <= COUNTING.event_bases)))
     order = np.argsort(event * len(CLASSES) + rows.c.to_numpy(), kind="stable")
-    return rows.take(order[np.diff(event, append=-1) != 0])
+    apart = _repeats(event) & (_gaps(rows.position) > ADJACENT_BASES)
+    scattered = (np.bincount(event, apart) > 0) & (np.bincount(event, np.isin(rows.c, INDELS)) == 0)
+    return rows.take(order[np.diff(event, append=-1) != 0]).assign(scattered=scattered[1:])
 
 
 def _with_sites(events: pd.DataFrame, mutations: pd.DataFrame) -> pd.DataFrame:
@@ -201,6 +206,35 @@ def _loci(g: np.ndarray, c: np.ndarray, position: np.ndarray, allele: np.ndarray
     near = _gaps(position[order]) <= COUNTING.event_bases * indel[order]
     locus[order] = np.cumsum(~(_repeats(cell[order], allele[order]) & near)) - 1
     return locus
+
+
+def _with_misaligned(events: pd.DataFrame) -> pd.DataFrame:
+    """Reads that are misaligned, at a repeat or from a paralogue, show different changes within a few bases.
+
+    Some tumours then have several at once. With k such `scattered` events among the h that lie near one, the ratio
+    for misalignment is (a / b)^k ((1 - a) / (1 - b))^(h - k), for their chances a with it and b without.
+    Where that is high and h is at least three, the stretch is one locus in each class. Two alleles at one base rule
+    it out, since misplaced reads always bring the same one.
+    """
+    rows = np.flatnonzero(events.position.notna() & ~np.isin(events.c, INDELS))
+    base, reach = on_axis(events.g.iloc[rows], events.position.iloc[rows]), ARTEFACTS.misaligned_bases
+    centres = np.sort(base[events.scattered.to_numpy()[rows]])
+    order = np.lexsort((events.locus.to_numpy()[rows], base))
+    multiallelic = base[order][_repeats(base[order]) & ~_repeats(events.locus.to_numpy()[rows[order]])]
+    k, h, against = (
+        np.searchsorted(among, centres + reach, "right") - np.searchsorted(among, centres - reach)
+        for among in (centres, base[order], multiallelic)
+    )
+    a, b = ARTEFACTS.scattered_if_misaligned, ARTEFACTS.scattered_otherwise
+    log_ratio = k * np.log(a / b) + (h - k) * np.log((1 - a) / (1 - b))
+    likely = (h > 2) & (against == 0) & (log_ratio > np.log(ARTEFACTS.least_misaligned_ratio))
+    stretch = np.searchsorted(centres[likely], base + reach, "right") - 1
+    inside = np.append(centres[likely], -np.inf)[stretch] >= base - reach
+    rows, stretch = rows[inside], stretch[inside]
+    locus, misaligned = events.locus.to_numpy(copy=True), np.zeros(len(events))
+    locus[rows] = len(events) + stretch * len(CLASSES) + events.c.to_numpy()[rows]
+    misaligned[rows] = log_ratio[likely][stretch]
+    return events.drop(columns="scattered").assign(locus=locus, misaligned=misaligned)
 
 
 def commonest_residue(events: pd.DataFrame) -> np.ndarray:

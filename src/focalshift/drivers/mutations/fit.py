@@ -136,7 +136,9 @@ def fit_mutations(
         >= 0
     )
     multiple = np.where(listed, ARTEFACTS.listed_multiple, miscalled[events.g])
-    multiple *= np.exp(clustering.clip(0, np.log(ARTEFACTS.largest_sign)))[events.g]
+    multiple *= np.exp(
+        np.maximum(clustering[events.g], events.misaligned.to_numpy()).clip(0, np.log(ARTEFACTS.largest_sign))
+    )
     sites = artefacts.RecurrentSites.find(catalogue, events.assign(multiple=multiple), background.expected, length)
     leading = artefacts.leading_sites(sites.table)
     recurring = leading.index.to_numpy()

@@ -123,6 +123,12 @@ class ArtefactParameters:
     tumours_a_repeat: int = 400
     # The most that the carriers, or their allele fractions, multiply the odds of an artefact.
     largest_sign: float = 30.0
+    # The chance that an event is several substitutions a few bases apart: where reads are misaligned, and elsewhere.
+    scattered_if_misaligned: float = 0.3
+    scattered_otherwise: float = 0.01
+    # Substitutions this near to such an event are one site, if they favour misalignment by this ratio.
+    misaligned_bases: int = 20
+    least_misaligned_ratio: float = 5.0
     hard_to_map_multiple: float = 10.0
     listed_multiple: float = 1000.0
 
