@@ -108,7 +108,7 @@ def derive_atlas(path: Path) -> pd.DataFrame:
         chance = expit(verdict.log_odds) * expit(np.nan_to_num(verdict.role))
         # Two or three tumours may be one contaminated batch.
         chance *= breaks[breaks.active].groupby("g").s.nunique().reindex(range(len(chance))).to_numpy() >= LEAST_TUMOURS
-        breaks = breaks[(breaks.kept != 0) & ~breaks.within & ~breaks.lent]
+        breaks = breaks[(breaks.kept != 0) & ~breaks.within & ~breaks.only_partner]
         parts.append(breaks.assign(cancer_type=cancer_type, probability=chance[breaks.g] * breaks.active))
     rows = pd.concat(parts, ignore_index=True)
     established = reference.established()

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 from focalshift.cohort.cohort import Cohort
-from focalshift.drivers.mutations.catalogue import SILENT
+from focalshift.drivers.mutations.events import SILENT
 from focalshift.drivers.mutations.model import MutationModel
 from focalshift.drivers.trait_prior import TraitPrior
 from focalshift.drivers.traits import gene_traits

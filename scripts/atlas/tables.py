@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 
 from focalshift import reference
-from focalshift.drivers.mutations.background import covariates, regressed
-from focalshift.drivers.mutations.catalogue import commonest_residue
+from focalshift.drivers.mutations.events import commonest_residue
+from focalshift.drivers.mutations.passengers.background import covariates, regressed
 from focalshift.drivers.traits import gene_traits
 from focalshift.reference import atlas
 from scripts.atlas.summaries import Summary
 
-LEAST_EVIDENCE = 0.1
 # The tumours that a residue needs in the whole atlas: in a gene that is established or has evidence, and in another.
 RECURRENT, RECURRENT_ELSEWHERE = 2, 4
 # An ordinary tumour's passengers by class, from which the first pass starts.
@@ -41,7 +40,7 @@ def tables(summaries: Mapping[str, Summary], barcodes: pd.DataFrame) -> dict[str
     genes = pd.concat(
         {name: summary.genes for name, summary in summaries.items()}, names=["type", "gene"]
     ).reset_index()
-    notable = genes.gene[genes.probability >= LEAST_EVIDENCE].tolist() + reference.established().index.tolist()
+    notable = genes.gene[genes.probability >= atlas.LEAST_EVIDENCE].tolist() + reference.established().index.tolist()
     events = pd.concat([summary.events.assign(type=name) for name, summary in summaries.items()], ignore_index=True)
     events = _one_numbering(events)
     evidence = genes[genes.gene.isin(notable)].drop(columns=atlas.COUNTS).round(3)

@@ -28,8 +28,14 @@ def gene_traits(genes: pd.DataFrame, expression: pd.DataFrame | None) -> pd.Data
         length = genes.coding_length.fillna(length)
     traits["coding_length"] = length.fillna(TYPICAL_CODING_LENGTH).astype(float)
     traits["span"] = (genes.end - genes.start + 1).astype(float)
-    traits["cohort_expression"] = np.nan if expression is None else expression.mean(axis=1).astype(float)
+    traits["cohort_expression"] = np.nan if expression is None else _means(expression)
     return traits
+
+
+def _means(expression: pd.DataFrame) -> pd.Series:
+    """Of each gene's known values. Skipping the missing ones would copy the whole matrix."""
+    means = pd.Series(expression.to_numpy().mean(axis=1), expression.index, dtype=float)
+    return means.fillna(expression[means.isna()].mean(axis=1))
 
 
 def hard_to_map(traits: pd.DataFrame) -> np.ndarray:

@@ -21,6 +21,8 @@ CLASSES = ("silent", "missense", "inframe", "stop", "frameshift")
 STRATA = ("stable", "hypermutated")
 COUNTS = [f"{stratum}_{name}" for stratum in STRATA for name in CLASSES]
 STRETCH = 5
+# A gene has evidence in a type if its probability there is at least this.
+LEAST_EVIDENCE = 0.1
 # The weight in mutations of a gene's baseline against its own substitutions, and of those against each class's count.
 GENE_WEIGHT, CLASS_WEIGHTS = 10.0, (40.0, 40.0, 2.0, 20.0, 4.0)
 # Weak selection would pass for a high rate of a class, so this multiple of the gene's rate is the most.

@@ -131,7 +131,7 @@ def test_the_bayes_factor_against_a_sum_over_which_pairs_drive():
         first, second = v * ratios
         for at, term in enumerate((first * t, t * second, first * second)):
             ways[at] += prior * np.exp(-v) * (weight @ (term * np.exp(-t * expected))) / null
-    factor, share = likelihood.weigh(
+    factor, share = likelihood.log_bayes_factors(
         np.zeros(2, int), np.log(ratios), np.array([2]), np.array([expected]), np.array([scale]), p
     )
     np.testing.assert_allclose(np.exp(factor), ways.sum())

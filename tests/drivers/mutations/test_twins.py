@@ -9,8 +9,10 @@ import pytest
 from scipy import stats
 
 from focalshift import reference
-from focalshift.drivers.mutations import artefacts, hotspots, likelihood_ratios, null, selection
+from focalshift.drivers.mutations import hotspots, likelihood_ratios, selection
+from focalshift.drivers.mutations.likelihood import DRIVER_SHARE, FREQUENCIES, PATTERN_ROLE, PATTERNS
 from focalshift.drivers.mutations.parameters import SELECTION
+from focalshift.drivers.mutations.passengers import artefacts, null
 
 LAMBDAS = np.exp(null.LOG_LAMBDA)
 
@@ -33,7 +35,7 @@ def test_bayes_factors_of_selection(fitted):
     random, genes, n = np.random.default_rng(1), np.arange(3), counts.sum()
     g, c = np.divmod(np.repeat(np.arange(15), counts.ravel()), 5)
     place = np.where(c == 1, random.choice([7, 7, 9, 60, 200], n), np.nan)
-    seen = selection.Observations(g, g, c, g, g, place, np.zeros(n, bool), random.gamma(2, 0.5, (n, 3)))
+    seen = selection.Observations(g, g, c, g, place, np.zeros(n, bool), random.gamma(2, 0.5, (n, 3)))
     length, burden = np.array([900.0, 1500, 6000]), random.poisson([15, 40, 1, 4, 3], (100, 5))
     catalogue = SimpleNamespace(burden=burden, sum_assayed=lambda tumours: np.full(3, float(tumours.sum())))
     uneven = np.full((3, 2), 0.5)
@@ -48,14 +50,16 @@ def test_bayes_factors_of_selection(fitted):
         return total.sum()
 
     fast = selection.Selection(catalogue, model, length, uneven).log_factors(seen, genes, np.ones(100, bool))
-    for gene, pattern, f in itertools.product(genes, range(len(selection.PATTERNS)), range(0, 15, 3)):
-        drift = sum(p * likelihood(gene, 2, np.array([0, w, 0, 0, 0])) for w, p in enumerate(SELECTION.drift))
-        drivers = 100 * selection.FREQUENCIES[f] * selection.length_multiple(length)[gene]
+    for gene, pattern, f in itertools.product(genes, range(len(PATTERNS)), range(0, 15, 3)):
+        slight_excess = sum(
+            p * likelihood(gene, 2, np.array([0, w, 0, 0, 0])) for w, p in enumerate(SELECTION.slight_excess)
+        )
+        drivers = 100 * FREQUENCIES[f] * selection.length_multiple(length)[gene]
         excess = drivers * selection.class_shares(burden)[pattern] / model.expected[gene]
-        steps, role = np.rint(np.log1p(excess) / null.STEP).astype(int), selection.PATTERN_ROLE[pattern]
-        shares = selection.DRIVER_SHARE[steps[1]] * np.array(SELECTION.concentrations)
+        steps, role = np.rint(np.log1p(excess) / null.STEP).astype(int), PATTERN_ROLE[pattern]
+        shares = DRIVER_SHARE[steps[1]] * np.array(SELECTION.concentrations)
         hotspot = np.exp(np.interp(shares, hotspots.SHARES, gathered[gene])).mean()
-        slow = (1 + SELECTION.has_hotspot[role] * (hotspot - 1)) * likelihood(gene, role, steps) / drift
+        slow = (1 + SELECTION.has_hotspot[role] * (hotspot - 1)) * likelihood(gene, role, steps) / slight_excess
         assert fast[gene, pattern, f] == pytest.approx(np.log(slow), abs=1e-8)
 
 
@@ -94,7 +98,7 @@ def test_a_hotspot_gains_evidence_with_tumours_however_uneven_the_passengers():
 def test_a_site_says_no_more_than_its_limit():
     """With the same factor at every pattern and frequency, the formula can be read off."""
     every, rest, limit = np.array([40.0, 3.0, 40.0]), np.array([0.0, 0.0, 25.0]), np.array([5.0, 12.0, 1.0])
-    spread = np.ones((3, len(selection.PATTERNS), 15))
+    spread = np.ones((3, len(PATTERNS), 15))
     fast = artefacts.limited(every[:, None, None] * spread, rest[:, None, None] * spread, limit, spread[:, 0] / 15)
     most = np.exp(limit) * (1 + np.exp(rest)) / 2
     assert fast[:, 0, 0] == pytest.approx(np.log((most + np.exp(rest)) / (1 + most / np.exp(every))))

@@ -21,7 +21,7 @@ LOCAL = 0.35
 
 
 @dataclass(frozen=True)
-class Background:
+class BreakBackground:
     """expected: genes by SIDES, the breaks that chance gives the whole cohort.
     rate: breaks by SIDES, the chance of such a break in that very tumour.
     typical: for each break, its chance on either side in the average tumour.

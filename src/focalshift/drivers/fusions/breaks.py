@@ -24,8 +24,8 @@ def gene_breaks(fusions: pd.DataFrame, genes: pd.DataFrame, tumours: pd.Index, p
     partner, h: the other gene's name, or empty, and its position in the annotation, or -1.
     named: 5 or 3, its place in the fusion's name. `side` is the same, or 0 where either may be true.
     domain, kept: its working domain, or empty; and 1 if the fusion keeps that, 0 if it loses it, NaN if unknown.
-    room: the share of the gene in which a break on this side would keep the domain.
-    faint: whether very few reads support it.
+    keeping: the share of the gene in which a break on this side would keep the domain.
+    few_reads: whether very few reads support it.
     pair: the same number in every tumour that has these two genes fused. Without a partner, each break has its own.
     """
     names = fusions[["gene_5", "gene_3"]].astype(object).fillna("")
@@ -33,7 +33,7 @@ def gene_breaks(fusions: pd.DataFrame, genes: pd.DataFrame, tumours: pd.Index, p
     sided = (fusions.oriented & ~fusions.reciprocal).to_numpy(bool)
     shared = {"row": np.arange(len(fusions)), "s": tumours.get_indexer(fusions["sample"]), "within": within}
     shared["oriented"] = fusions.oriented.to_numpy(bool)
-    shared["faint"] = fusions.reads.between(1, p.faint_reads).to_numpy(bool)
+    shared["few_reads"] = fusions.reads.between(1, p.few_reads).to_numpy(bool)
     shared |= {"frame": fusions.frame.astype(object).fillna("").to_numpy(), "distance": _distance(names, genes, p)}
     # A gene that is read on into the next makes no transcript in the other order.
     shared["distance"][fusions.reciprocal.to_numpy(bool) & (shared["distance"] == READ_THROUGH)] = NEIGHBOURS
@@ -53,7 +53,7 @@ def gene_breaks(fusions: pd.DataFrame, genes: pd.DataFrame, tumours: pd.Index, p
             side=side * sided,
             domain=domain.domain.astype(object).fillna("").to_numpy(),
             kept=np.where(sided & ~np.isnan(margin), margin >= 0, np.nan),
-            room=(1 - before if side == 5 else before).clip(0, 1),
+            keeping=(1 - before if side == 5 else before).clip(0, 1),
         )
         parts.append(part[(part.g >= 0) & ~(within & (side == 3))])
     breaks = pd.concat(parts).sort_values(["row", "named"], ignore_index=True)

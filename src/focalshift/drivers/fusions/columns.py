@@ -31,13 +31,13 @@ def fusion_columns(breaks: pd.DataFrame, genes: pd.Index, expected: np.ndarray, 
     for gene, partner, n in counts.itertuples(index=False):
         partners.setdefault(gene, []).append(f"{partner} ({n})")
     by_gene = breaks.groupby("gene")
-    raised = {"fusion partner": by_gene.lent.mean() > 0.5}
+    raised = {"fusion partner": by_gene.only_partner.mean() > 0.5}
     driven = (breaks.activating + breaks.breaking).groupby(breaks.gene).sum().reindex(genes, fill_value=0)
     return pd.DataFrame(
         {
             "expected_fused": expected,
             "fusion_partners": pd.Series({gene: ", ".join(names) for gene, names in partners.items()}, dtype=object),
-            "listed": genes.isin(breaks.gene),
+            "listed": np.bincount(breaks.g, minlength=len(genes)) > 0,
             "driven": driven / np.maximum(scale, 1e-300),
             "flags": flag_text(pd.DataFrame(raised).reindex(genes)),
         },
@@ -61,7 +61,7 @@ def pair_table(breaks: pd.DataFrame, assayed: np.ndarray) -> pd.DataFrame:
     pairs = breaks.groupby(["gene", "partner"], as_index=False).agg(
         n_tumours=("s", "size"),
         **{name: (column, "sum") for name, column in sums.items()},
-        **{name: (name, "mean") for name in ("active", "second", "faint")},
+        **{name: (name, "mean") for name in ("active", "second", "few_reads")},
         **{name: (name, "max") for name in ("probability", "activating", "breaking", "n_assayed", "tested", "kept")},
         n_atlas=("in_atlas", "max"),
         distance=("distance", "min"),
@@ -96,7 +96,7 @@ def _grounds(pair: pd.Series) -> str:
     parts = [what_it_does(pair.gene, pair.domain, pair.kept, three_prime=pair.probable and pair.three > pair.five)]
     parts += [f"{pair.gene} is off the panel, so it is not tested"] * (not pair.tested)
     parts += ["the genes are neighbours that may be read through"] * int(pair.distance == READ_THROUGH)
-    parts += ["it has very few reads in every tumour"] * int(pair.faint == 1)
+    parts += ["it has very few reads in every tumour"] * int(pair.few_reads == 1)
     parts += ["it mostly lies in amplicons or among other breaks"] * int(2 * pair.n_in_amplicon > pair.n_tumours)
     text = "; ".join(filter(None, parts))
     return text and f"{text[0].upper()}{text[1:]}."

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaln, logsumexp, zeta
 
-from focalshift.drivers.fusions.background import SIDES, Background
+from focalshift.drivers.fusions.background import SIDES, BreakBackground
 from focalshift.drivers.fusions.breaks import READ_THROUGH
 from focalshift.drivers.fusions.parameters import FusionParameters
 
@@ -16,10 +16,12 @@ WAYS = AS_FIVE, AS_THREE, BROKEN = range(3)
 LOG_RATES = np.linspace(-3, 9, 31)
 
 
-def break_ratios(breaks: pd.DataFrame, background: Background, active: np.ndarray, p: FusionParameters) -> np.ndarray:
+def break_ratios(
+    breaks: pd.DataFrame, background: BreakBackground, active: np.ndarray, p: FusionParameters
+) -> np.ndarray:
     """Breaks by WAYS: how well each suits a driver, over its chance in that tumour. 0 where it does not count."""
     suits = np.select([breaks.frame == "in-frame", breaks.frame == "frameshift"], list(p.frame_ratios), 1.0)
-    by_chance = p.least_room + (1 - p.least_room) * breaks.room.to_numpy()
+    by_chance = p.least_keeping + (1 - p.least_keeping) * breaks.keeping.to_numpy()
     suits *= np.select([breaks.kept == 1, breaks.kept == 0], [1 / by_chance, p.domain_lost], 1.0)
     suits *= np.array(p.distance_ratios)[breaks.distance] * active
     either = background.rate.sum(axis=1)
@@ -33,7 +35,7 @@ def break_ratios(breaks: pd.DataFrame, background: Background, active: np.ndarra
 
 
 @dataclass(frozen=True)
-class Repeating:
+class PairRecurrence:
     """How passenger pairs recur: the `share` that do, at each distance, and the exponent of their `tail`."""
 
     share: np.ndarray
@@ -51,7 +53,7 @@ class Repeating:
         mean, sd = p.passenger_tail
         tails = np.linspace(p.driver_tail, mean + 2 * sd, 50)
         fits = -tails * np.log(m[m > 1]).sum() - again.sum() * np.log(zeta(tails, 2)) - 0.5 * ((tails - mean) / sd) ** 2
-        share = (again + p.repeating_weight * np.array(p.repeating)) / (seen + p.repeating_weight)
+        share = (again + p.recurring_weight * np.array(p.recurring)) / (seen + p.recurring_weight)
         return cls(share, float(tails[fits.argmax()]))
 
     def log_ratio(self, m: np.ndarray, chance: np.ndarray, distance: np.ndarray, p: FusionParameters) -> np.ndarray:
@@ -66,7 +68,7 @@ class Repeating:
         return -p.driver_tail * np.log(m) - np.log(zeta(p.driver_tail)) - passenger
 
 
-def weigh(
+def log_bayes_factors(
     g: np.ndarray, log_ratio: np.ndarray, k: np.ndarray, expected: np.ndarray, scale: np.ndarray, p: FusionParameters
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each gene's log Bayes factor, and the chance that each pair drives if its gene does.

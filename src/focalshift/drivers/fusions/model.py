@@ -10,10 +10,18 @@ from scipy.special import expit, logsumexp
 
 from focalshift.cohort.cohort import Cohort
 from focalshift.drivers.evidence import Subset, Verdict
-from focalshift.drivers.fusions.background import Background, side_counts
+from focalshift.drivers.fusions.background import BreakBackground, side_counts
 from focalshift.drivers.fusions.breaks import KINASE, activated, gene_breaks, of_partner
 from focalshift.drivers.fusions.columns import fusion_columns, pair_table
-from focalshift.drivers.fusions.likelihood import AS_FIVE, AS_THREE, BROKEN, WAYS, Repeating, break_ratios, weigh
+from focalshift.drivers.fusions.likelihood import (
+    AS_FIVE,
+    AS_THREE,
+    BROKEN,
+    WAYS,
+    PairRecurrence,
+    break_ratios,
+    log_bayes_factors,
+)
 from focalshift.drivers.fusions.parameters import PARAMETERS, FusionParameters
 from focalshift.drivers.fusions.prior import FusionPrior
 from focalshift.drivers.knowledge import Knowledge
@@ -32,8 +40,8 @@ class FusionModel:
     breaks: pd.DataFrame
     searched: np.ndarray
     assayed: np.ndarray
-    background: Background
-    repeating: Repeating
+    background: BreakBackground
+    recurrence: PairRecurrence
     prior: FusionPrior
     parameters: FusionParameters
 
@@ -48,9 +56,9 @@ class FusionModel:
         of_tumour = covered.columns.get_indexer(panel.reindex(cohort.samples.index[breaks.s]))
         breaks["tested"] = covered.to_numpy(bool)[breaks.g, of_tumour]
         assayed = cohort.coverage.n_assayed("fusions", genes).to_numpy()
-        background = Background.fit(cohort, breaks, traits, p)
+        background = BreakBackground.fit(cohort, breaks, traits, p)
         prior = FusionPrior.blind(genes, np.where(hard_to_map(traits), HARD_TO_MAP_ODDS, 1.0), p)
-        return cls(genes, breaks, searched, assayed, background, Repeating.fit(breaks, p), prior, p)
+        return cls(genes, breaks, searched, assayed, background, PairRecurrence.fit(breaks, p), prior, p)
 
     def informed(self, knowledge: Knowledge, mutations: Verdict | None) -> Self:
         return replace(self, prior=self.prior.informed(self.genes, knowledge, self.parameters))
@@ -78,7 +86,7 @@ class FusionModel:
         return {"fusions": pair_table(self.judged(mutations), self.assayed)}
 
     def quantities(self) -> dict[str, float]:
-        return {"fusion_pairs_repeating": float(self.repeating.share[-1]), "fusion_tail": self.repeating.tail}
+        return {"fusion_pairs_repeating": float(self.recurrence.share[-1]), "fusion_tail": self.recurrence.tail}
 
     def judged(self, mutations: Verdict | None) -> pd.DataFrame:
         """The breaks, with the chance that each drives by `activating` its gene, and by `breaking` it."""
@@ -89,7 +97,7 @@ class FusionModel:
             activating=chance[:, :BROKEN].sum(axis=1),
             breaking=chance[:, BROKEN],
             active=self._active,
-            lent=self._lent,
+            only_partner=self._only_partner,
             crowded=self.background.crowded,
             in_atlas=self.prior.in_atlas(self.breaks),
         )
@@ -104,7 +112,7 @@ class FusionModel:
         return ratios * self.prior.pair_factors(self.breaks, self.parameters) * self.breaks[["tested"]].to_numpy()
 
     @cached_property
-    def _lent(self) -> np.ndarray:
+    def _only_partner(self) -> np.ndarray:
         """The breaks of genes that only lend a promoter or a coil to a probable driver.
 
         Such a gene is open and much transcribed in this tissue, so if that explains it in two tumours and in most of
@@ -116,17 +124,17 @@ class FusionModel:
         # Where a caller saw only the other product of a driver's translocation, that is no driver of its own.
         owns = pd.Series(self._active).groupby(breaks.pair).transform("mean").to_numpy()
         its_own = self._active & (self.prior.known[breaks.g] | (breaks.domain == KINASE).to_numpy())
-        lent = (of_partner(breaks, (gained > 0) & (owns > 0), 0) == 1) & ~its_own
+        only_partner = (of_partner(breaks, (gained > 0) & (owns > 0), 0) == 1) & ~its_own
         # Of two that seem to drive through one pair, the one with more evidence keeps it.
-        lent &= ~(self._active & (gained > of_partner(breaks, gained, -np.inf)))
-        lending, broken = (
-            rows.groupby("g").s.nunique().reindex(breaks.g).to_numpy() for rows in (breaks[lent], breaks)
+        only_partner &= ~(self._active & (gained > of_partner(breaks, gained, -np.inf)))
+        as_partner, broken = (
+            rows.groupby("g").s.nunique().reindex(breaks.g).to_numpy() for rows in (breaks[only_partner], breaks)
         )
-        return lent | ((lending >= 2) & (2 * lending >= broken) & ~its_own)
+        return only_partner | ((as_partner >= 2) & (2 * as_partner >= broken) & ~its_own)
 
     @cached_property
     def _ratios(self) -> np.ndarray:
-        return self._candidates * ~self._lent[:, None]
+        return self._candidates * ~self._only_partner[:, None]
 
     @cached_property
     def _whole(self) -> tuple[np.ndarray, np.ndarray]:
@@ -155,13 +163,13 @@ class FusionModel:
             log_ratio = np.bincount(of_pair, np.log(ratios[at, way] / (part * self.assayed[g[at]]))) / m
             if way != BROKEN:
                 distance = breaks.distance.to_numpy()[first]
-                m = np.where(np.bincount(of_pair, breaks.faint.to_numpy()[at]) == m, 1, m)
-                log_ratio += self.repeating.log_ratio(m, part * self.background.repeats[first], distance, p)
+                m = np.where(np.bincount(of_pair, breaks.few_reads.to_numpy()[at]) == m, 1, m)
+                log_ratio += self.recurrence.log_ratio(m, part * self.background.repeats[first], distance, p)
             genes, of_gene = np.unique(g[first], return_inverse=True)
             tumours = part * self.assayed[genes]
             scale = tumours / (tumours + p.half_cohort) * (p.broken_pairs if way == BROKEN else 1)
-            partners, expected = _crowding(seen[genes], self.background.expected[genes], way)
-            factor, share = weigh(of_gene, log_ratio, partners, part * expected, scale, p)
+            partners, expected = _seen_and_expected(seen[genes], self.background.expected[genes], way)
+            factor, share = log_bayes_factors(of_gene, log_ratio, partners, part * expected, scale, p)
             evidence[genes, way], shares[at, way] = factor, share[of_pair]
         return evidence, shares
 
@@ -179,10 +187,10 @@ class FusionModel:
         return np.asarray(log_odds)
 
 
-def _crowding(seen: np.ndarray, expected: np.ndarray, way: int) -> tuple[np.ndarray, np.ndarray]:
+def _seen_and_expected(seen: np.ndarray, expected: np.ndarray, way: int) -> tuple[np.ndarray, np.ndarray]:
     """From genes by sides, the pairs seen and expected that show how easily each is broken, or miscalled.
 
-    They include those that suit no driver. They are the way's side alone, where that is the more crowded.
+    They include those that suit no driver. They are the way's side alone, where that has the greater excess.
     """
     all_seen, all_expected = seen.sum(axis=1), expected.sum(axis=1)
     if way == BROKEN:

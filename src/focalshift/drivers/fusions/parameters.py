@@ -39,11 +39,11 @@ class FusionParameters:
     neighbour_gap: float = 1e6
     distance_ratios: tuple[float, float, float] = (0.05, 0.4, 1.3)
     """How much commoner each distance is among drivers than among passengers."""
-    repeating: tuple[float, float, float] = (0.2, 0.03, 0.002)
+    recurring: tuple[float, float, float] = (0.2, 0.03, 0.002)
     """The share of passenger pairs that recur beyond chance, as artefacts and inherited rearrangements do."""
-    repeating_weight: float = 200.0
+    recurring_weight: float = 200.0
     """The pairs that a cohort needs for its own such share to count as much."""
-    faint_reads: int = 4
+    few_reads: int = 4
     """A pair that never has more reads than this gains nothing by recurring, as misread transcripts recur too."""
     driver_tail: float = 2.0
     """The exponent of the power law for the tumours that have a driver's pair."""
@@ -53,7 +53,7 @@ class FusionParameters:
     """How much commoner among activating fusions are those in frame, and those out of frame."""
     domain_lost: float = 0.01
     """The same for those that lose the gene's kinase or DNA-binding domain."""
-    least_room: float = 0.1
+    least_keeping: float = 0.1
     """The least chance that a passenger keeps such a domain, however little of the gene lies beyond it."""
     driver_pairs: tuple[float, ...] = (0.5, 2.0, 6.0, 20.0)
     """The partners that a driver may have in a very large cohort."""

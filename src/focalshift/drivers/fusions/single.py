@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from focalshift.cohort.cohort import Cohort
-from focalshift.drivers.fusions.background import Background
+from focalshift.drivers.fusions.background import BreakBackground
 from focalshift.drivers.fusions.breaks import activated, gene_breaks, of_partner
 from focalshift.drivers.fusions.columns import what_it_does
 from focalshift.drivers.fusions.likelihood import BROKEN, break_ratios
@@ -40,7 +40,7 @@ def score_fusions(
     # A known pair without the gene's domain is the translocation's other product, so the active one is likely there.
     reciprocal = (breaks.kept == 0).to_numpy() & (in_atlas > 0)
     breaks = breaks.assign(side=breaks.side * ~reciprocal, kept=breaks.kept.mask(reciprocal), reciprocal=reciprocal)
-    background = Background.usual(cohort, breaks, gene_traits(cohort.genes, None), p)
+    background = BreakBackground.usual(cohort, breaks, gene_traits(cohort.genes, None), p)
     active = activated(breaks, prior.known[breaks.g], by_recurrence=False)
     ratios = break_ratios(breaks, background, active, p) * prior.pair_factors(breaks, p)
     odds = prior.odds[breaks.g] * ratios
@@ -48,10 +48,10 @@ def score_fusions(
     gained *= np.where(prior.known[breaks.g], 1, p.unheard_of) * np.where(
         breaks.oriented | (in_atlas > 0), 1, p.unordered
     )
-    lent = (of_partner(breaks, gained, 0) > 1) & ~active
+    only_partner = (of_partner(breaks, gained, 0) > 1) & ~active
     breaks = breaks.assign(
-        probability=(gained + lost * ~lent) / (1 + gained + lost * ~lent),
-        lent=lent,
+        probability=(gained + lost * ~only_partner) / (1 + gained + lost * ~only_partner),
+        only_partner=only_partner,
         breaking=lost > gained,
         known=prior.known[breaks.g],
         suppressor=prior.odds[breaks.g, BROKEN] >= p.suppressor_odds / 2,
@@ -64,7 +64,7 @@ def score_fusions(
 
 def _basis(one: Mapping[Any, Any]) -> str:
     gene = one["gene"]
-    if one["lent"]:
+    if one["only_partner"]:
         return f"the partner of {one['partner']}, which is the driver"
     if one["breaking"] and one["suppressor"]:
         parts = ["breaks a suppressor"]

@@ -6,8 +6,9 @@ from scipy.special import gammainc
 
 from focalshift.columns import typed
 from focalshift.drivers.mutations import hotspots
-from focalshift.drivers.mutations.catalogue import FRAMESHIFT, INFRAME, MISSENSE, SILENT, STOP, tumours_by_gene
-from focalshift.drivers.mutations.fit import Fit
+from focalshift.drivers.mutations.catalogue import tumours_by_gene
+from focalshift.drivers.mutations.events import FRAMESHIFT, INFRAME, MISSENSE, SILENT, STOP
+from focalshift.drivers.mutations.fit import BlindFit
 from focalshift.genome.axis import on_axis
 
 MUTATION_COLUMNS = {
@@ -21,7 +22,7 @@ GROUPS = {"silent": [SILENT], "missense": [MISSENSE, INFRAME], "truncating": [ST
 HYPERMUTATION, HYPERMUTATION_P = 3, 1e-3
 
 
-def mutation_columns(fit: Fit) -> pd.DataFrame:
+def mutation_columns(fit: BlindFit) -> pd.DataFrame:
     """For each sequenced gene, what holds under any prior."""
     catalogue, events, null = fit.catalogue, fit.catalogue.events, fit.selection.null
     counts, table = catalogue.counts(events.counted.to_numpy()), pd.DataFrame(index=catalogue.genes.index)
@@ -49,14 +50,14 @@ def _hotspots(events: pd.DataFrame) -> pd.DataFrame:
     return shared.set_index("g").rename(columns={"residue": "hotspot"})
 
 
-def cautions(fit: Fit, table: pd.DataFrame, doubted: pd.DataFrame) -> pd.DataFrame:
+def cautions(fit: BlindFit, table: pd.DataFrame, doubted: pd.DataFrame) -> pd.DataFrame:
     """A column of booleans for each flag. `doubted` are the recurrent sites that no knowledge vouches for."""
     silent = table.n_silent.to_numpy()
     raised = gammainc(np.maximum(silent, 1), HYPERMUTATION * table.expected_silent.to_numpy()) < HYPERMUTATION_P
-    false = doubted.g[(doubted.c != SILENT) & (doubted.height > 2) & (doubted.false > 0.5)]
+    false = doubted.g[(doubted.c != SILENT) & (doubted.recurrence > 2) & (doubted.false > 0.5)]
     flags = {
         "local hypermutation": ((silent > 2) & raised) | (fit.selection.null.clustered > 0.5),
-        "microsatellite": fit.catalogue.slips > 1,
+        "microsatellite": fit.catalogue.slipped > 1,
         "doubtful site": np.isin(np.arange(len(table)), false),
     }
     return pd.DataFrame(flags, table.index)

@@ -11,20 +11,23 @@ import pandas as pd
 from scipy.special import expit
 
 from focalshift.cohort.copy_number.prepared import CopyNumber
-from focalshift.drivers.mutations import artefacts, hotspots
-from focalshift.drivers.mutations.background import covariates, fit_background
-from focalshift.drivers.mutations.catalogue import SILENT, Catalogue
+from focalshift.drivers.mutations import hotspots
+from focalshift.drivers.mutations.catalogue import Catalogue
+from focalshift.drivers.mutations.events import SILENT
+from focalshift.drivers.mutations.likelihood import FREQUENCIES, PATTERNS
 from focalshift.drivers.mutations.likelihood_ratios import (
     allele_quantiles,
     burden_ratios,
+    feature_ratios,
     on_lost_copy,
     second_hit_ratios,
-    sign_ratios,
 )
-from focalshift.drivers.mutations.null import clustering_log_ratio, fit_null
+from focalshift.drivers.mutations.odds import log_prior_odds
 from focalshift.drivers.mutations.parameters import ARTEFACTS, SELECTION
-from focalshift.drivers.mutations.selection import FREQUENCIES, PATTERNS, Observations, Selection, by_role, either_role
-from focalshift.drivers.trait_prior import ROUNDS, TraitPrior
+from focalshift.drivers.mutations.passengers import artefacts
+from focalshift.drivers.mutations.passengers.background import covariates, fit_background
+from focalshift.drivers.mutations.passengers.null import clustering_log_ratio, fit_null
+from focalshift.drivers.mutations.selection import Observations, Selection, by_role, either_role
 from focalshift.drivers.traits import hard_to_map
 from focalshift.reference import atlas
 
@@ -58,14 +61,14 @@ class GeneTest:
         # Where the rest of the evidence is far below the limit, the limit changes nothing.
         rows = np.flatnonzero(found.max(axis=(1, 2)) > limits - 4)
         rest = _rest(self.seen.of_genes(genes[rows]), self.loci, tumours)
-        once = self.selection.log_factors(rest, genes[rows], tumours)
+        without = self.selection.log_factors(rest, genes[rows], tumours)
         frequencies = self.selection.frequency_prior(genes[rows], tumours)
-        found[rows] = artefacts.limited(found[rows], once, limits[rows], frequencies)
+        found[rows] = artefacts.limited(found[rows], without, limits[rows], frequencies)
         return found
 
 
 @dataclass(frozen=True)
-class Fit:
+class BlindFit:
     """`test` holds the counted events, and `roles` is its log Bayes factors by gene and role.
 
     `ratios` is every event's, as in `Observations`, and `lost` as `on_lost_copy` gives it.
@@ -94,7 +97,7 @@ def fit_mutations(
     passengers: atlas.Passengers,
     trust: np.ndarray,
     copy_number: CopyNumber | None,
-) -> Fit:
+) -> BlindFit:
     """Fit the background and find the drivers in turn, so that drivers stay out of it.
 
     `genes`, `traits` and `trust`, a multiple of the prior odds, are of the whole annotation.
@@ -106,7 +109,7 @@ def fit_mutations(
     miscalled = passengers.miscalled.reindex(traits.index, fill_value=1.0).to_numpy()
     miscalled = np.maximum(miscalled, ARTEFACTS.hard_to_map_multiple * hard_to_map(traits))
     quantiles, lost = allele_quantiles(catalogue), on_lost_copy(catalogue, copy_number)
-    fixed = sign_ratios(catalogue, quantiles, residues, second_hit_ratios(catalogue, copy_number, lost))
+    fixed = feature_ratios(catalogue, quantiles, residues, second_hit_ratios(catalogue, copy_number, lost))
     events = catalogue.events.assign(quantile=quantiles)[counted]
     counts, everyone = catalogue.counts(counted), np.ones(len(catalogue.tumours), bool)
     places = hotspots.Places.of(events.g.to_numpy(), events.place.to_numpy(), events.transition.to_numpy())
@@ -117,10 +120,8 @@ def fit_mutations(
         clustering = clustering_log_ratio(catalogue, background)
         null = fit_null(catalogue, counts, background, passenger, clustering, miscalled)
         uneven = hotspots.unevenness(places, residues, passenger * (1 - null.clustered))
-        selection, ratios = (
-            Selection(catalogue, null, length, uneven),
-            fixed * burden_ratios(catalogue, background)[:, None],
-        )
+        selection = Selection(catalogue, null, length, uneven)
+        ratios = fixed * burden_ratios(catalogue, background)[:, None]
         seen = Observations.of(events, ratios[counted])
         tested, either = _has_excess(counts, null.expected) | catalogue.on_panel, np.full(len(length), UNTESTED)
         log_factors[tested] = selection.log_factors(seen, np.flatnonzero(tested), everyone)
@@ -131,30 +132,43 @@ def fit_mutations(
         if np.all(np.abs(passenger - before) @ counts <= SETTLED * before @ counts + 10):
             break
     log_factors[~tested] = selection.log_factors(seen, np.flatnonzero(~tested), everyone)
-    listed = (
-        atlas.match_bases(events.assign(gene=pd.Categorical.from_codes(events.g, traits.index)), passengers.artefacts)
-        >= 0
-    )
-    multiple = np.where(listed, ARTEFACTS.listed_multiple, miscalled[events.g])
-    multiple *= np.exp(
-        np.maximum(clustering[events.g], events.misaligned.to_numpy()).clip(0, np.log(ARTEFACTS.largest_sign))
-    )
-    sites = artefacts.RecurrentSites.find(catalogue, events.assign(multiple=multiple), background.expected, length)
-    leading = artefacts.leading_sites(sites.table)
-    recurring = leading.index.to_numpy()
-    rest = _rest(seen.of_genes(recurring), leading.locus.to_numpy(), everyone)
-    every = _either(selection, log_factors[recurring], recurring)
-    once = _either(selection, selection.log_factors(rest, recurring, everyone), recurring)
-
-    def log_prior(limited: np.ndarray) -> np.ndarray:
-        either[recurring] = limited
-        return np.asarray(log_prior_odds(either, catalogue.on_panel, trust, SELECTION.largest_mean_odds)[recurring])
-
-    settled = sites.settled(every, once, log_prior)
-    test = GeneTest.doubting(selection, seen, settled)
+    events = events.assign(multiple=_proneness(events, traits.index, passengers, miscalled, clustering))
+    recurrent = artefacts.RecurrentSites.find(catalogue, events, background.expected, length)
+    sites = _settled(recurrent, selection, seen, log_factors, either, trust)
+    test, recurring = GeneTest.doubting(selection, seen, sites), np.unique(sites.g)
     log_factors[recurring] = test.limited(log_factors[recurring], recurring, everyone)
     roles = by_role(log_factors, selection.frequency_prior(np.arange(len(length)), everyone))
-    return Fit(test, roles, ratios, lost, settled)
+    return BlindFit(test, roles, ratios, lost, sites)
+
+
+def _proneness(
+    events: pd.DataFrame, genes: pd.Index, passengers: atlas.Passengers, miscalled: np.ndarray, clustering: np.ndarray
+) -> np.ndarray:
+    """How much likelier than others each event's site is to be false."""
+    variants = events[["position"]].assign(gene=pd.Categorical.from_codes(events.g, genes))
+    listed = atlas.match_bases(variants, passengers.artefacts) >= 0
+    log_ratio = np.maximum(clustering[events.g], events.misaligned.to_numpy()).clip(0, np.log(ARTEFACTS.largest_ratio))
+    return np.asarray(np.where(listed, ARTEFACTS.listed_multiple, miscalled[events.g]) * np.exp(log_ratio))
+
+
+def _settled(
+    sites: artefacts.RecurrentSites,
+    selection: Selection,
+    seen: Observations,
+    log_factors: np.ndarray,
+    either: np.ndarray,
+    trust: np.ndarray,
+) -> pd.DataFrame:
+    """The sites, judged by their genes' tests with and without them. `either` is every gene's log Bayes factor."""
+    catalogue, leading, either = selection.catalogue, artefacts.leading_sites(sites.table), either.copy()
+    genes, everyone = leading.index.to_numpy(), np.ones(len(catalogue.tumours), bool)
+    rest = selection.log_factors(_rest(seen.of_genes(genes), leading.locus.to_numpy(), everyone), genes, everyone)
+
+    def log_prior(limited: np.ndarray) -> np.ndarray:
+        either[genes] = limited
+        return np.asarray(log_prior_odds(either, catalogue.on_panel, trust, SELECTION.largest_mean_odds)[genes])
+
+    return sites.settled(_either(selection, log_factors[genes], genes), _either(selection, rest, genes), log_prior)
 
 
 def _rest(seen: Observations, leading: np.ndarray, tumours: np.ndarray) -> Observations:
@@ -169,11 +183,8 @@ def _either(selection: Selection, log_factors: np.ndarray, genes: np.ndarray) ->
 
 def _first_guess(catalogue: Catalogue, rate: np.ndarray) -> np.ndarray:
     """Each gene's chance of being a passenger. On a panel most mutations may be drivers, but many genes are not."""
-    n, on_panel, exposure = (
-        catalogue.counts().sum(axis=1),
-        catalogue.on_panel,
-        rate * catalogue.sum_assayed(np.ones(len(catalogue.tumours))),
-    )
+    n, on_panel = catalogue.counts().sum(axis=1), catalogue.on_panel
+    exposure = rate * catalogue.sum_assayed(np.ones(len(catalogue.tumours)))
     usual = exposure * 2 * n[~on_panel].sum() / max(exposure[~on_panel].sum(), 1e-9)
     if on_panel.any():
         usual[on_panel] = exposure[on_panel] * np.median((n / exposure)[on_panel])
@@ -184,42 +195,3 @@ def _has_excess(counts: np.ndarray, expected: np.ndarray) -> np.ndarray:
     changing = np.arange(counts.shape[1]) != SILENT
     above = counts > expected + np.sqrt(expected)
     return np.asarray((counts[:, changing].sum(axis=1) > 1) & above[:, changing].any(axis=1))
-
-
-def log_prior_odds(
-    log_bayes_factor: np.ndarray, on_panel: np.ndarray, multiples: np.ndarray, largest: float
-) -> np.ndarray:
-    """Each gene's log prior odds. A panel's genes were chosen, and have odds of their own."""
-    odds = np.empty(len(multiples))
-    for alike in (on_panel, ~on_panel):
-        odds[alike] = prior_odds(fitted_odds(log_bayes_factor[alike], multiples[alike], largest), multiples[alike])
-    return np.log(odds)
-
-
-def prior_odds(odds: float, multiples: np.ndarray) -> np.ndarray:
-    return np.asarray(np.minimum(odds * multiples, SELECTION.largest_prior_odds))
-
-
-def fitted_odds(
-    log_bayes_factor: np.ndarray, multiples: np.ndarray, largest: float, odds: float = 0.002, rounds: int = ROUNDS
-) -> float:
-    """The average gene's odds of being a driver, by expectation and maximisation."""
-    against = np.exp(-log_bayes_factor.clip(-600))
-    for _ in range(rounds):
-        prior = prior_odds(odds, multiples)
-        driver = prior / (prior + against)
-        # Half a driver is added, so that a cohort without any can still show one.
-        odds = min((driver.sum() + 0.5) / (multiples @ (1 - driver) + 1), largest)
-    return odds
-
-
-def fitted_prior(log_bayes_factor: np.ndarray, sequenced: np.ndarray, prior: TraitPrior) -> tuple[float, TraitPrior]:
-    """The odds, together with the weights of the traits."""
-    odds, tested, driver = 0.002, np.zeros(len(prior.trust)), np.zeros(len(prior.trust))
-    tested[sequenced] = 1
-    for _ in range(ROUNDS):
-        multiples = prior.multiples[sequenced]
-        driver[sequenced] = expit(log_bayes_factor + np.log(prior_odds(odds, multiples)))
-        prior = prior.updated((driver, tested))
-        odds = fitted_odds(log_bayes_factor, prior.multiples[sequenced], SELECTION.largest_mean_odds, odds, rounds=1)
-    return odds, prior

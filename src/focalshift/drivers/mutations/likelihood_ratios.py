@@ -6,9 +6,10 @@ import pandas as pd
 from focalshift import reference
 from focalshift.cohort.copy_number.prepared import CopyNumber
 from focalshift.columns import places_in
-from focalshift.drivers.mutations.background import Background
-from focalshift.drivers.mutations.catalogue import INDELS, Catalogue
+from focalshift.drivers.mutations.catalogue import Catalogue
+from focalshift.drivers.mutations.events import INDELS
 from focalshift.drivers.mutations.parameters import SELECTION
+from focalshift.drivers.mutations.passengers.background import Background
 from focalshift.genome.axis import on_axis
 from focalshift.genome.intervals import GeneLayout
 from focalshift.statistics import average_ranks
@@ -89,10 +90,10 @@ def domain_ratios(catalogue: Catalogue, residues: np.ndarray) -> np.ndarray:
     return np.where(events.missense & events.residue.notna(), odds**inside / (1 + p * (odds - 1)), 1.0)
 
 
-def sign_ratios(
+def feature_ratios(
     catalogue: Catalogue, quantiles: np.ndarray, residues: np.ndarray, second_hits: np.ndarray
 ) -> np.ndarray:
-    """Events by oncogene, suppressor and the null's drift: the ratios of allele fraction, domain and lost copy.
+    """Events by role and the null's slight excess: the ratios of allele fraction, domain and lost copy.
 
     They are drawn towards 1 in a gene with many events. Otherwise a slight bias that those share, summed over a large
     cohort, would outweigh any count.

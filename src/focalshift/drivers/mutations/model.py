@@ -10,11 +10,13 @@ from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.prepared import CopyNumber
 from focalshift.drivers.evidence import Subset, Verdict, flag_text
 from focalshift.drivers.knowledge import Knowledge
-from focalshift.drivers.mutations.catalogue import SILENT, catalogue, tumours_by_gene
+from focalshift.drivers.mutations.catalogue import catalogue, tumours_by_gene
 from focalshift.drivers.mutations.columns import cautions, mutation_columns
-from focalshift.drivers.mutations.fit import Fit, GeneTest, fit_mutations, fitted_prior, log_prior_odds
+from focalshift.drivers.mutations.events import SILENT
+from focalshift.drivers.mutations.fit import BlindFit, GeneTest, fit_mutations
 from focalshift.drivers.mutations.informed.prior import GenePrior, informed_prior, known_genes
 from focalshift.drivers.mutations.informed.sites import with_known_sites
+from focalshift.drivers.mutations.odds import fitted_prior, log_prior_odds
 from focalshift.drivers.mutations.parameters import COUNTING, SELECTION
 from focalshift.drivers.mutations.selection import Observations, either_role
 from focalshift.drivers.trait_prior import COVARIATES, TraitPrior
@@ -31,7 +33,7 @@ class MutationModel:
     """
 
     cohort: Cohort
-    fitted: Fit
+    fitted: BlindFit
     sequenced: np.ndarray
     tumours: np.ndarray
     test: GeneTest
@@ -162,7 +164,7 @@ class MutationModel:
 
     def false_site_chances(self) -> np.ndarray:
         """For each of the catalogue's events, the chance that it lies at a false site of more than two tumours."""
-        false = self.doubted.false.where(self.doubted.height > 2, 0)
+        false = self.doubted.false.where(self.doubted.recurrence > 2, 0)
         return false.reindex(self.fitted.catalogue.events.locus, fill_value=0).to_numpy()
 
     def supports_q_values(self) -> bool:

@@ -50,10 +50,10 @@ class BackgroundParameters:
     sizes: tuple[float, ...] = (40.0, 20.0, 10.0, 5.0, 2.5, 1.5, 1.0, 0.6, 0.3)
     usual_sizes: tuple[float, ...] = (40.0, 40.0, 1.5, 10.0, 2.5)
     least_sizes_on_panel: tuple[float, ...] = (40.0, 20.0, 1.0, 10.0, 2.5)
-    # Further missense mutations in a tumour that has one: in a driver, and under local hypermutation or mismapping.
-    further_in_driver: float = 0.1
-    further_if_clustered: float = 0.7
-    further_size: float = 3.0
+    # Extra missense mutations in a tumour that has one: in a driver, and under local hypermutation or mismapping.
+    extra_in_driver: float = 0.1
+    extra_if_clustered: float = 0.7
+    extra_size: float = 3.0
     clustered_share: float = 0.002
 
 
@@ -75,7 +75,7 @@ class SelectionParameters:
     least_unevenness: tuple[float, ...] = (1.0, 0.3, 0.12)
     concentrations: tuple[float, ...] = (0.25, 0.55, 0.9)
     # The null's chances of the first few omegas for missense. A slight excess is the background's error.
-    drift: tuple[float, ...] = (0.8, 0.15, 0.04, 0.01)
+    slight_excess: tuple[float, ...] = (0.8, 0.15, 0.04, 0.01)
     frequency_decay: float = 0.7
     # A driver is in about this many tumours at least, and adds at least this share to its gene's passengers.
     least_carriers: float = 2.0
@@ -88,7 +88,7 @@ class SelectionParameters:
     domain_odds: float = 2.5
     # A gene's mutations share their biases, so its allele fractions and lost copies weigh as this many at most.
     independent_events: float = 10.0
-    # The chance that a driver's mutations of a class show none of these signs.
+    # The chance that a driver's mutations of a class show none of these features.
     unlike_other_drivers: float = 0.1
     # No gene's prior odds are higher, however many of a panel's genes are drivers, so a call needs evidence.
     largest_prior_odds: float = 1 / 3
@@ -122,7 +122,7 @@ class ArtefactParameters:
     # Beside a false site, a gene's other sites count once, and once more for this many tumours in the cohort.
     tumours_a_repeat: int = 400
     # The most that the carriers, or their allele fractions, multiply the odds of an artefact.
-    largest_sign: float = 30.0
+    largest_ratio: float = 30.0
     # The chance that an event is several substitutions a few bases apart: where reads are misaligned, and elsewhere.
     scattered_if_misaligned: float = 0.3
     scattered_otherwise: float = 0.01

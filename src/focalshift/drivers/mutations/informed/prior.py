@@ -14,22 +14,13 @@ from scipy.special import expit, softmax
 
 from focalshift.columns import places_in
 from focalshift.drivers.knowledge import Knowledge
+from focalshift.drivers.mutations.likelihood import FREQUENCIES, PATTERN_PRIOR, PATTERN_ROLE, PATTERN_SHARES
 from focalshift.drivers.mutations.parameters import KNOWLEDGE, SELECTION
-from focalshift.drivers.mutations.selection import (
-    FREQUENCIES,
-    PATTERN_PRIOR,
-    PATTERN_ROLE,
-    PATTERN_SHARES,
-    Selection,
-    by_role,
-    either_role,
-    length_multiple,
-)
+from focalshift.drivers.mutations.selection import Selection, by_role, either_role, length_multiple
 from focalshift.drivers.trait_prior import ROUNDS
 from focalshift.reference import atlas
 
 MECHANISMS = "mutation|promoter|exon skipping|truncation"
-LEAST_EVIDENCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -65,7 +56,7 @@ def known_genes(genes: pd.Index, knowledge: Knowledge) -> np.ndarray:
 
 def _evidence(knowledge: Knowledge) -> pd.DataFrame:
     evidence = atlas.genes(knowledge.left_out)
-    return evidence[evidence.probability >= LEAST_EVIDENCE]
+    return evidence[evidence.probability >= atlas.LEAST_EVIDENCE]
 
 
 def informed_prior(

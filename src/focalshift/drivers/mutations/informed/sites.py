@@ -5,8 +5,9 @@ import pandas as pd
 
 from focalshift.columns import places_in
 from focalshift.drivers.knowledge import Knowledge
-from focalshift.drivers.mutations.catalogue import FRAMESHIFT, MISSENSE, SILENT, STOP, Catalogue
-from focalshift.drivers.mutations.fit import Fit
+from focalshift.drivers.mutations.catalogue import Catalogue
+from focalshift.drivers.mutations.events import FRAMESHIFT, MISSENSE, SILENT, STOP
+from focalshift.drivers.mutations.fit import BlindFit
 from focalshift.drivers.mutations.hotspots import protein_lengths
 from focalshift.drivers.mutations.parameters import KNOWLEDGE
 from focalshift.drivers.mutations.selection import Observations
@@ -14,11 +15,11 @@ from focalshift.genome.axis import SPACING, on_axis
 from focalshift.reference import atlas
 
 ROLES = ["oncogene", "suppressor"]
-RATIOS = [*ROLES, "drift"]
+RATIOS = [*ROLES, "slight_excess"]
 
 
 def with_known_sites(
-    fit: Fit, mutations: pd.DataFrame, known: np.ndarray, knowledge: Knowledge
+    fit: BlindFit, mutations: pd.DataFrame, known: np.ndarray, knowledge: Knowledge
 ) -> tuple[Observations, pd.DataFrame]:
     """The counted events, and the recurrent sites that remain in doubt. Only those of the `known` genes change."""
     catalogue, names = fit.catalogue, fit.catalogue.genes.index
@@ -105,6 +106,6 @@ def _at_established_sites(
     columns = {
         **{"g": g, "s": s, "c": np.where(activating, MISSENSE, STOP), "row": rows.row.to_numpy()},
         **{"locus": -1, "place": np.nan, "transition": False},
-        **{"oncogene": np.where(activating, ratio, 1.0), "suppressor": 1.0, "drift": 1.0},
+        **{"oncogene": np.where(activating, ratio, 1.0), "suppressor": 1.0, "slight_excess": 1.0},
     }
     return pd.DataFrame(columns)[(g >= 0) & (s >= 0) & catalogue.covered[catalogue.assay[s], g] & ~slipped & ~dropped]

@@ -18,7 +18,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from focalshift.drivers.mutations.catalogue import INDELS, SILENT, Catalogue
+from focalshift.drivers.mutations.catalogue import Catalogue
+from focalshift.drivers.mutations.events import INDELS, SILENT
 from focalshift.drivers.mutations.likelihood_ratios import clonality_ratios, driver_weights
 from focalshift.drivers.mutations.parameters import ARTEFACTS
 from focalshift.drivers.mutations.selection import by_role, either_role
@@ -26,12 +27,12 @@ from focalshift.drivers.mutations.selection import by_role, either_role
 KINDS = 3
 TRANSITION, OTHER_SUBSTITUTION, INDEL = range(KINDS)
 EXOME_BASES, EXOME_GENES = 3.3e7, 19000
-ROUNDS = 8
+SETTLING_ROUNDS = 8
 
 
 @dataclass(frozen=True)
 class RecurrentSites:
-    """`table` has a row for each `locus` that tumours share: gene `g`, class `c`, `kind`, and `height`, their number.
+    """`table` has a row for each `locus` that tumours share: gene `g`, class `c`, `kind` and `recurrence`.
 
     Its `share` is the site's class's in that gene, of an exome's sites of the kind, and `multiple` how much more than
     others it is prone to be false. `carriers` is sites by tumours, and `sequenced` the part of an exome that was read.
@@ -52,7 +53,7 @@ class RecurrentSites:
         table = shared.groupby("locus").agg(
             g=("g", "first"),
             c=("c", "first"),
-            height=("s", "size"),
+            recurrence=("s", "size"),
             ct=("transition", "mean"),
             multiple=("multiple", "max"),
         )
@@ -60,7 +61,7 @@ class RecurrentSites:
         table["kind"] = np.select(
             [table.c.isin(INDELS), table.pop("ct") > 0.5], [INDEL, TRANSITION], OTHER_SUBSTITUTION
         )
-        table["multiple"] *= _allele_sign(shared, site, events.vaf.dropna().to_numpy(float))
+        table["multiple"] *= _allele_fraction_ratio(shared, site, events.vaf.dropna().to_numpy(float))
         # Long genes have more bases at which to go wrong, but one repeat is enough.
         sequenced, size = min(length.sum() / EXOME_BASES, 1.0), expected.sum(axis=1) / expected.sum()
         in_gene = 0.7 * sequenced * size[table.g] + 0.3 / EXOME_GENES
@@ -72,81 +73,78 @@ class RecurrentSites:
     def log_limits(self, false: np.ndarray) -> np.ndarray:
         """log D / T for each site, given every site's chance of being `false`. A silent site's D is 0."""
         table = self.table
-        height, kind = table.height.to_numpy(float), table.kind.to_numpy()
-        usual = (
-            np.array(ARTEFACTS.usual_sites)[kind]
-            * (ARTEFACTS.usual_decay - 1)
-            / 2
-            * (height / 2) ** -ARTEFACTS.usual_decay
-        )
+        recurrence, kind = table.recurrence.to_numpy(float), table.kind.to_numpy()
+        decay = ARTEFACTS.usual_decay
+        usual = np.array(ARTEFACTS.usual_sites)[kind] * (decay - 1) / 2 * (recurrence / 2) ** -decay
+        usual *= 1 + self.unseen / ARTEFACTS.passengers_a_site * (recurrence / 2) ** -1.5
         # A site that has a cause of its own, such as a low allele fraction, says less of the others.
         unexplained = false / np.sqrt(table.multiple.to_numpy().clip(1))
-        in_exome = usual * (1 + self.unseen / ARTEFACTS.passengers_a_site * (height / 2) ** -1.5) + self._others_like(
-            unexplained
-        ) / min(self.sequenced + ARTEFACTS.clean_share, 1)
-        passenger = in_exome * table.share.to_numpy() * table.multiple.to_numpy() * self._carrier_sign(false)
-        driver = np.array(ARTEFACTS.lone_driver)[table.c] * height**-ARTEFACTS.driver_decay
-        driver *= 1 + ARTEFACTS.defining_lesion * (height / self.carriers.shape[1]) ** 4
+        in_exome = usual + self._others_like(unexplained) / min(self.sequenced + ARTEFACTS.clean_share, 1)
+        passenger = in_exome * table.share.to_numpy() * table.multiple.to_numpy() * self._carrier_ratio(false)
+        driver = np.array(ARTEFACTS.lone_driver)[table.c] * recurrence**-ARTEFACTS.driver_decay
+        driver *= 1 + ARTEFACTS.defining_lesion * (recurrence / self.carriers.shape[1]) ** 4
         return np.asarray(np.log(driver + 1e-300) - np.log(passenger))
 
     def _others_like(self, false: np.ndarray) -> np.ndarray:
-        """For each site, the other false ones of its kind and height, smoothed. Pairs, often chance, stand apart."""
-        cells, cell = np.unique(self.table.height.to_numpy() * KINDS + self.table.kind.to_numpy(), return_inverse=True)
-        height, kind = np.divmod(cells, KINDS)
-        distance = np.abs(np.log(height[:, None] / height))
-        density = ARTEFACTS.decay / 2 / height[:, None] * np.exp(-ARTEFACTS.decay * distance - distance**2 / 2)
-        density = np.where(height == 2, (height[:, None] == 2) + 0.05 * (height[:, None] == 3), density)
+        """For each site, the other false ones of its kind and recurrence, smoothed. Pairs may be chance."""
+        cells, cell = np.unique(
+            self.table.recurrence.to_numpy() * KINDS + self.table.kind.to_numpy(), return_inverse=True
+        )
+        recurrence, kind = np.divmod(cells, KINDS)
+        distance = np.abs(np.log(recurrence[:, None] / recurrence))
+        density = ARTEFACTS.decay / 2 / recurrence[:, None] * np.exp(-ARTEFACTS.decay * distance - distance**2 / 2)
+        density = np.where(recurrence == 2, (recurrence[:, None] == 2) + 0.05 * (recurrence[:, None] == 3), density)
         density *= np.where(kind[:, None] == kind, 1, ARTEFACTS.other_kind)
         return np.asarray(np.maximum((density @ np.bincount(cell, false))[cell] - density[cell, cell] * false, 0))
 
-    def _carrier_sign(self, false: np.ndarray) -> np.ndarray:
+    def _carrier_ratio(self, false: np.ndarray) -> np.ndarray:
         """False sites tend to share their tumours: a batch's, or the hypermutated ones."""
-        weight, (site, s) = false * (self.table.height.to_numpy() > 2), self.carriers.nonzero()
+        weight, (site, s) = false * (self.table.recurrence.to_numpy() > 2), self.carriers.nonzero()
         load = weight @ self.carriers
         others = (load[s] - weight[site]).clip(0) + (self.driver_weights + self.passenger_weights)[s] / 4
-        mean = (load.sum() - weight * self.table.height.to_numpy())[site] / len(load) + 0.5
-        return _sign(np.bincount(site, np.log(others / mean / self.driver_weights[s]), len(weight)))
+        mean = (load.sum() - weight * self.table.recurrence.to_numpy())[site] / len(load) + 0.5
+        return _bounded_ratio(np.bincount(site, np.log(others / mean / self.driver_weights[s]), len(weight)))
 
     def settled(
-        self, every: np.ndarray, once: np.ndarray, log_prior: Callable[[np.ndarray], np.ndarray]
+        self, whole: np.ndarray, rest: np.ndarray, log_prior: Callable[[np.ndarray], np.ndarray]
     ) -> pd.DataFrame:
         """The table, with each site's chance of being `false` and its `log_limit`.
 
-        `every` and `once` are log A and log R of the genes of `leading_sites`. False sites would raise the cohort's
+        `whole` and `rest` are log A and log R of the genes of `leading_sites`. False sites would raise the cohort's
         share of drivers, so `log_prior` gives those genes' odds anew from their limited Bayes factors.
         """
         false, changing = np.ones(len(self.table)), self.table.c.to_numpy() != SILENT
         leading = leading_sites(self.table)
         row = leading.index.get_indexer(self.table.g[changing])
-        for _ in range(ROUNDS):
+        for _ in range(SETTLING_ROUNDS):
             limit = self.log_limits(false)
-            most = _log_most(limit[self.table.index.get_indexer(leading.locus)], once)
-            prior = log_prior(np.logaddexp(most, once) - np.logaddexp(0, most - every))
+            most = _log_most(limit[self.table.index.get_indexer(leading.locus)], rest)
+            prior = log_prior(np.logaddexp(most, rest) - np.logaddexp(0, most - whole))
             # Against a passenger with a false site: a driver, and a passenger whose mutations met by chance.
-            driver = np.logaddexp(most, once + np.log(0.5)) + prior
-            chance = np.where(self.table.height[changing] > 2, (most - every)[row], -np.inf)
+            driver = np.logaddexp(most, rest + np.log(0.5)) + prior
+            chance = np.where(self.table.recurrence[changing] > 2, (most - whole)[row], -np.inf)
             false[changing] = expit(-np.logaddexp(driver[row], chance))
         return self.table.assign(false=false, log_limit=limit)
 
 
 def leading_sites(sites: pd.DataFrame) -> pd.DataFrame:
     """Each gene's most recurrent protein-changing site, indexed by gene in order."""
-    changing = sites[sites.c != SILENT].reset_index().sort_values(["g", "height", "multiple", "locus"])
+    changing = sites[sites.c != SILENT].reset_index().sort_values(["g", "recurrence", "multiple", "locus"])
     return changing.drop_duplicates("g", keep="last").set_index("g")
 
 
-def limited(every: np.ndarray, once: np.ndarray, log_limit: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+def limited(whole: np.ndarray, rest: np.ndarray, log_limit: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     """Log Bayes factors by gene, pattern and frequency, from A's and R's. M is shared out as A is."""
-    log_every, log_once = (either_role(by_role(factors, frequencies)) for factors in (every, once))
-    ratio = (_log_most(log_limit, log_once) - log_every)[:, None, None]
-    return np.asarray(np.logaddexp(every + ratio, once) - np.logaddexp(0, ratio))
+    log_whole, log_rest = (either_role(by_role(factors, frequencies)) for factors in (whole, rest))
+    ratio = (_log_most(log_limit, log_rest) - log_whole)[:, None, None]
+    return np.asarray(np.logaddexp(whole + ratio, rest) - np.logaddexp(0, ratio))
 
 
-def _log_most(log_limit: np.ndarray, log_once: np.ndarray) -> np.ndarray:
-    return np.asarray(log_limit + np.logaddexp(0, log_once) - np.log(2))
+def _log_most(log_limit: np.ndarray, log_rest: np.ndarray) -> np.ndarray:
+    return np.asarray(log_limit + np.logaddexp(0, log_rest) - np.log(2))
 
 
-def _allele_sign(shared: pd.DataFrame, site: np.ndarray, fractions: np.ndarray) -> np.ndarray:
+def _allele_fraction_ratio(shared: pd.DataFrame, site: np.ndarray, fractions: np.ndarray) -> np.ndarray:
     """A miscall's allele fractions are among the lowest in its tumours, and a germline variant's lie near a half."""
     quantile, vaf = shared["quantile"].to_numpy(), shared.vaf.to_numpy(float)
     low = np.nan_to_num((0.1 + 2.7 * (1 - quantile) ** 2) / clonality_ratios(quantile), nan=1)
@@ -154,9 +152,9 @@ def _allele_sign(shared: pd.DataFrame, site: np.ndarray, fractions: np.ndarray) 
     germline = np.exp(-(((vaf - 0.48) / 0.07) ** 2) / 2) / np.sqrt(2 * np.pi) / 0.07
     half = 0.1 + 0.9 * germline / density[np.clip(np.nan_to_num(vaf) * 20, 0, 19).astype(int)]
     logs = [np.bincount(site, np.log(ratio)) for ratio in (low, np.nan_to_num(half, nan=1))]
-    return _sign(np.logaddexp(*logs) - np.log(2))
+    return _bounded_ratio(np.logaddexp(*logs) - np.log(2))
 
 
-def _sign(log_ratio: np.ndarray) -> np.ndarray:
-    """A bounded likelihood ratio, where half of the false sites show the sign."""
-    return np.asarray(0.5 + 0.5 * np.exp(np.minimum(log_ratio, np.log(2 * ARTEFACTS.largest_sign))))
+def _bounded_ratio(log_ratio: np.ndarray) -> np.ndarray:
+    """A bounded likelihood ratio, for a feature that half of the false sites show."""
+    return np.asarray(0.5 + 0.5 * np.exp(np.minimum(log_ratio, np.log(2 * ARTEFACTS.largest_ratio))))

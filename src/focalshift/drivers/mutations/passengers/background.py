@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from focalshift.drivers.mutations.catalogue import MISSENSE, SILENT, STOP, Catalogue
+from focalshift.drivers.mutations.catalogue import Catalogue
+from focalshift.drivers.mutations.events import MISSENSE, SILENT, STOP
 from focalshift.drivers.mutations.parameters import BACKGROUND
 from focalshift.drivers.traits import standardised, sum_nearby
 from focalshift.reference.atlas import CLASSES
@@ -106,7 +107,7 @@ def regressed(
     sd = np.r_[BACKGROUND.level_sd, BACKGROUND.atlas_sd, np.full(design.shape[1], trait_sd)]
     mean = _regress(y, exposure, x, weight, sd)
     if exome is not None:
-        seen = weight * _drawn_in(y, mean)
+        seen = weight * _winsorised(y, mean)
         nearby = [
             np.log((sum_nearby(exome, seen, reach) + 10) / (sum_nearby(exome, weight * mean, reach) + 10))
             for reach in BACKGROUND.neighbourhoods
@@ -131,7 +132,7 @@ def _regress(y: np.ndarray, exposure: np.ndarray, x: np.ndarray, weight: np.ndar
     for _ in range(30):
         mean = exposure * np.exp(x @ beta)
         damped = weight / (1 + mean / BACKGROUND.working_size)
-        score = (damped * (_drawn_in(y, mean) - mean)) @ x - ridge * beta
+        score = (damped * (_winsorised(y, mean) - mean)) @ x - ridge * beta
         step = np.linalg.solve((x.T * (damped * mean)) @ x + np.diag(ridge), score)
         beta += step / max(1, np.abs(step).max())
         if np.abs(step).max() < 0.02:
@@ -139,6 +140,6 @@ def _regress(y: np.ndarray, exposure: np.ndarray, x: np.ndarray, weight: np.ndar
     return np.asarray(exposure * np.exp(x @ beta))
 
 
-def _drawn_in(y: np.ndarray, mean: np.ndarray) -> np.ndarray:
+def _winsorised(y: np.ndarray, mean: np.ndarray) -> np.ndarray:
     """Counts capped far out in the tail, so that no one gene moves the fit."""
     return np.asarray(np.minimum(y, mean + 3 + 5 * np.sqrt(mean + mean**2 / BACKGROUND.working_size)))

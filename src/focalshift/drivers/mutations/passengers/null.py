@@ -11,17 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betainc, expit, gammaln, logit
 
-from focalshift.drivers.mutations.background import Background
-from focalshift.drivers.mutations.catalogue import (
-    FRAMESHIFT,
-    INFRAME,
-    MISSENSE,
-    SILENT,
-    STOP,
-    Catalogue,
-    tumours_by_gene,
-)
+from focalshift.drivers.mutations.catalogue import Catalogue, tumours_by_gene
+from focalshift.drivers.mutations.events import FRAMESHIFT, INFRAME, MISSENSE, SILENT, STOP
 from focalshift.drivers.mutations.parameters import BACKGROUND
+from focalshift.drivers.mutations.passengers.background import Background
 from focalshift.reference.atlas import CLASSES
 
 STEP = 0.2
@@ -101,9 +94,9 @@ def clustering_log_ratio(catalogue: Catalogue, background: Background) -> np.nda
     changing = (events.c != SILENT).to_numpy() & ~catalogue.hypermutated[events.s]
     g, s = tumours_by_gene(events.g.to_numpy()[changing], events.s.to_numpy()[changing])
     carriers, by_chance = np.bincount(g, minlength=n), np.bincount(g, background.mean(g, s, MISSENSE) / 2, n) + 1e-9
-    usual, raised = (by_chance + k * carriers for k in (BACKGROUND.further_in_driver, BACKGROUND.further_if_clustered))
-    size, further = BACKGROUND.further_size, catalogue.further
-    return np.asarray(further * np.log(raised / usual) - (further + size) * np.log((raised + size) / (usual + size)))
+    usual, raised = (by_chance + k * carriers for k in (BACKGROUND.extra_in_driver, BACKGROUND.extra_if_clustered))
+    size, extra = BACKGROUND.extra_size, catalogue.extra
+    return np.asarray(extra * np.log(raised / usual) - (extra + size) * np.log((raised + size) / (usual + size)))
 
 
 def _clustered(log_ratio: np.ndarray, miscalled: np.ndarray) -> np.ndarray:
