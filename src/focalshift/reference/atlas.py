@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow.parquet import ParquetFile
 
 from focalshift import reference
 from focalshift.columns import places_in
@@ -33,9 +32,7 @@ FALSE_SITES_WEIGHT, LARGEST_MISCALLED = 0.2, 30.0
 @cache
 def _table(name: str) -> pd.DataFrame:
     """The names in the long table of counts are categories."""
-    categories = ["type", "gene"] if name == "counts" else None
-    with ParquetFile(reference.DATA / f"atlas_{name}.parquet", read_dictionary=categories) as file:
-        return file.read(use_threads=False).to_pandas(use_threads=False, split_blocks=True)
+    return reference.table(f"atlas_{name}", ["type", "gene"] if name == "counts" else None)
 
 
 def _without(name: str, left_out: tuple[str, ...]) -> pd.DataFrame:

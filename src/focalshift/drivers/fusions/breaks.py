@@ -15,7 +15,7 @@ READ_THROUGH, NEIGHBOURS, DISTANT = range(3)
 @cache
 def working_domains() -> pd.DataFrame:
     """By gene, its kinase or DNA-binding `domain`, and the `first` and `last` base of that from the gene's 5' end."""
-    return pd.read_parquet(reference.DATA / "fusion_domains.parquet").set_index("gene")
+    return reference.table("fusion_domains").set_index("gene")
 
 
 def gene_breaks(fusions: pd.DataFrame, genes: pd.DataFrame, tumours: pd.Index, p: FusionParameters) -> pd.DataFrame:

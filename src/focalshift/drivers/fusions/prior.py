@@ -22,7 +22,7 @@ def fusion_atlas() -> pd.DataFrame:
     An empty partner stands for all that were seen only once. `probability` is the blind model's, that the gene drives
     the type as an oncogene on that side.
     """
-    return pd.read_parquet(reference.DATA / "fusion_atlas.parquet")
+    return reference.table("fusion_atlas")
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from focalshift.drivers.mutations.parameters import SELECTION
 from focalshift.drivers.mutations.passengers.null import Null
 from focalshift.drivers.traits import TYPICAL_CODING_LENGTH
 from focalshift.genome.axis import on_axis
+from focalshift.genome.intervals import spread
 from focalshift.reference.atlas import CLASSES
 
 # Genes are tested in blocks, whose tables stay in the processor's cache.
@@ -50,8 +51,7 @@ class Observations:
 
     def of_genes(self, genes: np.ndarray) -> Self:
         """Those of these sorted genes."""
-        first, stop = np.searchsorted(self.g, genes), np.searchsorted(self.g, genes, side="right")
-        return self[np.repeat(stop - np.cumsum(stop - first), stop - first) + np.arange((stop - first).sum())]
+        return self[spread(np.searchsorted(self.g, genes), np.searchsorted(self.g, genes, side="right"))[1]]
 
     def joined(self, other: Self) -> Self:
         both = type(self)(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
