@@ -50,27 +50,30 @@ class TreeRun(Run):
         below = np.ones((tree.size, 3, values.shape[1]))
         for variable, likelihood in zip(side.observed, graded_likelihood(values, STRENGTH), strict=True):
             below[variable] *= likelihood
-        tables, sent = _child_given_parent(tree.sign, tree.reliability), {}
-        edges = np.flatnonzero(tree.child != side.focus).tolist()
-        above = {int(tree.child[edge]): (int(tree.parent[edge]), tables[edge]) for edge in edges}
+        edges = tree.child != side.focus
+        parent_of = dict(zip(tree.child[edges].tolist(), tree.parent[edges].tolist(), strict=True))
+        tables = dict(zip(parent_of, _child_given_parent(tree.sign[edges], tree.reliability[edges]), strict=True))
 
-        def depth(variable: int) -> int:
-            return 1 + depth(above[variable][0]) if variable in above else 0
+        def from_root(variable: int) -> list[int]:
+            path = [variable]
+            while path[0] in parent_of:
+                path.insert(0, parent_of[path[0]])
+            return path
 
-        for child in sorted(above, key=depth, reverse=True):
-            parent, table = above[child]
-            message = table @ below[child]
-            sent[child] = message / message[NEUTRAL]
-            below[parent] *= sent[child]
+        def upward(child: int) -> np.ndarray:
+            message = tables[child] @ below[child]
+            return message / message[NEUTRAL]
 
-        def belief(variable: int) -> np.ndarray:
-            if variable not in above:
-                return below[variable]
-            parent, table = above[variable]
-            return below[variable] * (table.T @ (belief(parent) / sent[variable]))
-
-        beliefs = np.reshape([belief(query) for query in side.queries[neighbours].tolist()], (-1, *below.shape[1:]))
-        return np.log(beliefs[:, UP] / beliefs[:, DOWN])
+        for child in sorted(parent_of, key=lambda variable: -len(from_root(variable))):
+            below[parent_of[child]] *= upward(child)
+        levels = np.empty((len(neighbours), values.shape[1]))
+        for level, query in zip(levels, side.queries[neighbours].tolist(), strict=True):
+            root, *path = from_root(query)
+            belief = below[root]
+            for child in path:
+                belief = below[child] * (tables[child].T @ (belief / upward(child)))
+            level[:] = np.log(belief[UP] / belief[DOWN])
+        return levels
 
 
 def _child_given_parent(sign: np.ndarray, reliability: np.ndarray) -> np.ndarray:
