@@ -187,7 +187,7 @@ def test_the_footprint_and_the_resemblance_match_plain_least_squares():
     assert found[0] == pytest.approx(
         footprints._p_value(np.maximum(t[~withheld] ** 2 - 4, 0).mean(keepdims=True), np.array([8])), rel=1e-4
     )
-    genes = np.vstack([scores[0], footprints.decoys[footprints.unrelated(withheld[None])[0]]])
+    genes = np.vstack([scores[0], footprints.random_genes[footprints.elsewhere(withheld[None])[0]]])
     genes = off(np.column_stack([design, altered])[included], genes[:, included])[:, controls[included]]
     correlations = np.corrcoef((t @ residuals)[controls], genes)[0, 1:]
     assert found[1] == pytest.approx(correlations[0] / np.sqrt(np.mean(correlations[1:] ** 2)), rel=1e-3)

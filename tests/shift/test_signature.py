@@ -6,7 +6,7 @@ import pytest
 from focalshift.execution.seeds import stream
 from focalshift.shift.calls import quartile_tail
 from focalshift.shift.default.acting.signature import FOLDS, Learner
-from focalshift.shift.separation import Comparison, auroc, dealt
+from focalshift.shift.separation import Comparison, auroc, stratified_folds
 
 
 def learner(scores):
@@ -17,7 +17,7 @@ def test_no_tumour_has_a_say_in_the_fit_that_scores_it():
     scores, altered = np.random.default_rng(0).normal(size=(300, 80)), np.arange(80) < 20
     scores[:10, altered] += 1
     comparison = Comparison(altered, ~altered)
-    fold = dealt(comparison, FOLDS, stream(0, "signature", "A"))
+    fold = stratified_folds(comparison, FOLDS, stream(0, "signature", "A"))
     before = learner(scores).learn(comparison, 0, "A").scores
     scores[:, 0] += 3
     changed = ~np.isclose(learner(scores).learn(comparison, 0, "A").scores, before, atol=1e-4)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from focalshift.shift.calls import empirical_tail, quartile_tail, sides, tumour_calls
+from focalshift.shift.calls import empirical_tail, leave_one_out_signs, quartile_tail, tumour_calls
 from focalshift.shift.paper.nulls import permutation_p_value
 from focalshift.shift.separation import Comparison, auroc
 from focalshift.shift.settings import ShiftSettings
@@ -94,5 +94,9 @@ def test_passengers_are_called_at_the_stated_rate_in_small_groups(controls, two_
     altered, settings, calls = np.arange(5 + controls) < 5, ShiftSettings(two_sided=two_sided), []
     for shift in np.random.default_rng(0).normal(size=(1500, len(altered))):
         effect = shift[altered].mean() - shift[~altered].mean()
-        calls += list(tumour_calls(shift, ~altered, sides(shift, altered, effect), quartile_tail, settings)[1][altered])
+        calls += list(
+            tumour_calls(shift, ~altered, leave_one_out_signs(shift, altered, effect), quartile_tail, settings)[1][
+                altered
+            ]
+        )
     assert np.mean(np.array(calls) != 0) == pytest.approx(0.087, abs=0.023)

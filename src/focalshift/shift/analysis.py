@@ -17,8 +17,8 @@ from focalshift.shift.model import ShiftModel, can_fit
 from focalshift.shift.paper.model import PaperModel
 from focalshift.shift.paper.nulls import histogram
 from focalshift.shift.settings import ShiftSettings
-from focalshift.shift.tables import from_columns, from_rows
-from focalshift.shift.tasks import Columns, detail, summarise
+from focalshift.shift.tables import Columns, from_columns, from_rows
+from focalshift.shift.tasks import detail, summarise
 
 # How many of the strongest events get what: these bound the tables.
 DRAWN = 20

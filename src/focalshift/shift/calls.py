@@ -18,7 +18,7 @@ EFFICIENCY = 0.37
 Tail = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
-def directions(
+def event_calls(
     p_value: pd.Series, sign: pd.Series, untested: pd.Series, fdr: float, doubts: dict[str, Any]
 ) -> dict[str, pd.Series]:
     """The columns q_value, call and reason. `doubts` has a mask for each reason to withhold a call."""
@@ -35,24 +35,35 @@ def strongest_first(shift: pd.DataFrame) -> pd.DataFrame:
     return shift.iloc[np.lexsort(keys)]
 
 
-def sides(shift: np.ndarray, altered: np.ndarray, effect: float) -> np.ndarray:
+def leave_one_out_signs(shift: np.ndarray, altered: np.ndarray, effect: float) -> np.ndarray:
     """For each tumour, 1 or -1: the sign of the effect without it, so that none picks the side of its own test."""
     pull = np.where(altered, shift - shift[altered].mean(), 0) / (altered.sum() - 1)
     return np.where(effect - pull > 0, 1, -1)
 
 
 def tumour_calls(
-    shift: np.ndarray, controls: np.ndarray, side: np.ndarray, tail: Tail, settings: ShiftSettings
+    shift: np.ndarray, controls: np.ndarray, signs: np.ndarray, tail: Tail, settings: ShiftSettings
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each tumour's p-value on its `side` or on both, and its call as 1 for gain, -1 for loss or 0."""
+    """Each tumour's p-value in the direction of its sign or in both, and its call as 1 for gain, -1 for loss or 0."""
     if settings.two_sided:
         above, below = (tail(sign * shift, controls) for sign in (1, -1))
-        side, p_values = np.where(above < below, 1, -1), np.minimum(2 * np.minimum(above, below), 1)
+        signs, p_values = np.where(above < below, 1, -1), np.minimum(2 * np.minimum(above, below), 1)
     else:
         p_values = np.empty(len(shift))
-        for sign in set(side.tolist()):
-            np.copyto(p_values, tail(sign * shift, controls), where=side == sign)
-    return p_values, np.where(p_values <= settings.tumour_fpr, side, 0).astype(np.int8)
+        for sign in set(signs.tolist()):
+            np.copyto(p_values, tail(sign * shift, controls), where=signs == sign)
+    return p_values, np.where(p_values <= settings.tumour_fpr, signs, 0).astype(np.int8)
+
+
+def call_counts(
+    calls: np.ndarray, sign: float, altered: np.ndarray, controls: np.ndarray, settings: ShiftSettings
+) -> dict[str, Any]:
+    """How many altered tumours are called, and how many controls with the event's `sign`, beside chance."""
+    return {
+        "n_called": np.count_nonzero(calls[altered]),
+        "n_lookalikes": np.count_nonzero(calls[controls] * sign > 0),
+        "expected_lookalikes": settings.tumour_fpr * np.count_nonzero(controls) / (1 + settings.two_sided),
+    }
 
 
 def empirical_tail(shift: np.ndarray, controls: np.ndarray) -> np.ndarray:

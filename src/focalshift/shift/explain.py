@@ -15,7 +15,7 @@ FURTHER = {
     "z_transcript": "Beyond its copy number and the subtypes, its transcript has z = {0.z_transcript:+.2f}.",
     "z_resemblance": "Resemblance to controls with more of the gene: z = {0.z_resemblance:+.2f}.",
     "footprint_q_value": (
-        "Any footprint on other genes, beyond the cohort's main axes of expression: "
+        "Any footprint on other genes, beyond the cohort's principal components: "
         "p = {0.footprint_p_value:.2g}, q = {0.footprint_q_value:.2g}."
     ),
     "tumour_auroc": "Its signature tells held-out altered tumours from controls with an AUROC of {0.tumour_auroc:.2f}.",

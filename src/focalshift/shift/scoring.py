@@ -1,4 +1,4 @@
-"""One event: both runs, the separation of altered tumours from controls, and the call for each tumour."""
+"""One event's shift: both runs, the separation of altered tumours from controls, and the call for each tumour."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from focalshift.pathway.neighbourhood import ACTIVE, Neighbourhood
-from focalshift.shift.calls import Tail, sides, tumour_calls
+from focalshift.shift.calls import Tail, call_counts, leave_one_out_signs, tumour_calls
 from focalshift.shift.events.event import Event, stacked_groups
 from focalshift.shift.model import FEWEST_CONTROLS, FEWEST_TARGETS, Scored, ShiftModel
 from focalshift.shift.runs.observations import Levels
@@ -74,22 +74,17 @@ def scored_tumours(
     """The columns of shift_samples, with calls from the `adjusted` shift. The row gains their counts."""
     plain = Comparison(*event.groups())
     row |= _crude(plain, levels)
-    side = sides(adjusted, plain.altered, row["effect"])
-    p_values, calls = tumour_calls(adjusted, plain.controls, side, tail, model.settings)
+    signs = leave_one_out_signs(adjusted, plain.altered, row["effect"])
+    p_values, calls = tumour_calls(adjusted, plain.controls, signs, tail, model.settings)
     p_values[~levels.converged], calls[~levels.converged] = np.nan, 0
-    settled = int(np.sum(plain.controls & levels.converged))
-    row |= {
-        "n_called": int(np.sum(calls[plain.altered] != 0)),
-        "n_lookalikes": int(np.sum(calls[plain.controls] * row["m_sep"] > 0)),
-        "expected_lookalikes": model.settings.tumour_fpr * settled / (1 + model.settings.two_sided),
-    }
+    row |= call_counts(calls, row["m_sep"], plain.altered, plain.controls & levels.converged, model.settings)
     return {
         "regulators_run": levels.regulators_run,
         "targets_run": levels.targets_run,
         "shift": levels.shift,
         "score": np.sign(row["effect"]) * adjusted,
         "p_value": p_values,
-        "acts": calls * side > 0,
+        "acts": calls * signs > 0,
         "call": calls,
         "converged": levels.converged,
     }

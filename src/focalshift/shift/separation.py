@@ -149,7 +149,7 @@ def two_sided(z: Any) -> Any:
     return 2 * ndtr(-np.abs(z))
 
 
-def dealt(comparison: Comparison, folds: int, random: np.random.Generator) -> np.ndarray:
+def stratified_folds(comparison: Comparison, folds: int, random: np.random.Generator) -> np.ndarray:
     """Each tumour's fold, or -1 if it is left out. Altered tumours and controls are each dealt evenly."""
     order = np.concatenate(
         [random.permutation(np.flatnonzero(group)) for group in (comparison.altered, comparison.controls)]

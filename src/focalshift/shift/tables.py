@@ -8,6 +8,7 @@ import pandas as pd
 
 from focalshift.columns import typed
 
+Columns = dict[str, Any]  # part of a table: for each column an array, or one value for all rows
 BLANKS = {"str": "", "bool": False}
 # A count that can be missing is a float, which is written without a decimal point.
 COLUMNS = {
@@ -101,8 +102,8 @@ def from_rows(name: str, rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     return from_columns(name, [as_columns(name, list(rows))])
 
 
-def from_columns(name: str, parts: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
-    """Each part gives every column, as an array or as one value for all its rows."""
+def from_columns(name: str, parts: Iterable[Columns]) -> pd.DataFrame:
+    """Each part gives every column, and at least one as an array."""
     parts = list(parts)
     sizes = [next(len(values) for values in part.values() if isinstance(values, np.ndarray)) for part in parts]
     ends, table = np.cumsum(sizes, dtype=int).tolist(), {}

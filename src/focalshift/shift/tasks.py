@@ -1,7 +1,6 @@
 """The work on events that runs in parallel: a summary of each, and the details of the strongest."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -9,10 +8,17 @@ from focalshift.shift.calls import UNTESTABLE, call_names
 from focalshift.shift.events.alterations import KINDS
 from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored, ShiftModel
-from focalshift.shift.runs.neighbours import LISTED, Neighbours, carrying, neighbour_levels, neighbour_rows, neighbours
+from focalshift.shift.runs.neighbours import (
+    LISTED,
+    Neighbours,
+    leading_genes,
+    neighbour_levels,
+    neighbour_rows,
+    neighbours,
+)
 from focalshift.shift.scoring import score
+from focalshift.shift.tables import Columns
 
-Columns = dict[str, Any]
 UNSCORED: Columns = {
     **dict.fromkeys(["regulators_run", "targets_run", "shift", "score", "p_value"], np.nan),
     **{"acts": False, "call": UNTESTABLE, "converged": True, "leading_targets": ""},
@@ -42,7 +48,9 @@ def _summary(model: ShiftModel, event: Event, scored: Scored) -> tuple[Columns, 
         named = {"gene": event.gene, "event": event.name, "sample": model.samples[event.altered]}
         return scored.row, UNSCORED | named | {"altered": True, "group": "altered", "other_alterations": ""}
     targets, direction = neighbours(model, event, scored, "target"), np.sign([scored.row["m_sep"]])
-    scored.row["leading_targets"] = carrying(targets.names, targets.weight, targets.difference[:, None], direction)[0]
+    scored.row["leading_targets"] = leading_genes(
+        targets.names, targets.weight, targets.difference[:, None], direction
+    )[0]
     return scored.row, _sample_rows(model, event, scored, targets, event.altered)
 
 
@@ -70,23 +78,20 @@ def _sample_rows(
     altered, controls = (mask[tumours] for mask in event.groups())
     columns = {name: values[tumours] for name, values in scored.tumours.items()}
     if targets and "leading_targets" not in columns:
-        columns["leading_targets"] = carrying(
+        columns["leading_targets"] = leading_genes(
             targets.names, targets.weight, targets.scores[:, tumours], columns["call"]
         )
     if columns:
         columns["call"] = call_names(columns["call"], columns["p_value"])
-    return (
-        UNSCORED
-        | columns
-        | {
-            "gene": event.gene,
-            "event": event.name,
-            "sample": model.samples[tumours],
-            "altered": altered,
-            "group": np.array(["excluded", "control", "altered"], dtype=object)[controls + 2 * altered],
-            "other_alterations": _other_alterations(model, event, scored, tumours),
-        }
-    )
+    described = {
+        "gene": event.gene,
+        "event": event.name,
+        "sample": model.samples[tumours],
+        "altered": altered,
+        "group": np.array(["excluded", "control", "altered"], dtype=object)[controls + 2 * altered],
+        "other_alterations": _other_alterations(model, event, scored, tumours),
+    }
+    return UNSCORED | columns | described
 
 
 def _other_alterations(model: ShiftModel, event: Event, scored: Scored, tumours: np.ndarray) -> np.ndarray:

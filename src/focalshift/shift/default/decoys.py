@@ -13,8 +13,8 @@ from focalshift.pathway.reliability import for_paths
 from focalshift.shift.runs.observations import Observations
 from focalshift.shift.separation import ratio
 
-FEWEST_TARGETS = 10
-WANTED = 200
+SMALLEST_REGULON = 10
+FEWEST_SETS = 200
 LARGEST_OVERLAP = 0.1
 
 
@@ -36,9 +36,9 @@ def make_decoys(wiring: Wiring, data: Observations, scores: np.ndarray, seed: in
     edges = wiring.transcribes & data.measured(wiring.names)[MRNA, wiring.target] & (wiring.source != wiring.target)
     ends = wiring.source[edges], data.genes.get_indexer(wiring.names)[wiring.target[edges]]
     regulons = csr_array(((for_paths(wiring) * wiring.sign)[edges], ends), shape=(wiring.size, len(data.genes)))
-    regulons = regulons[np.flatnonzero(np.diff(regulons.indptr) >= FEWEST_TARGETS)]
+    regulons = regulons[np.flatnonzero(np.diff(regulons.indptr) >= SMALLEST_REGULON)]
     single = stream(seed, "decoys").permutation(np.flatnonzero(data.rows[MRNA] >= 0))
-    single = single[: max(WANTED - regulons.shape[0], 0)]
+    single = single[: max(FEWEST_SETS - regulons.shape[0], 0)]
     alone = csr_array((np.ones(len(single)), single, np.arange(len(single) + 1)), shape=(len(single), len(data.genes)))
     sets = csr_array(vstack([regulons, alone]), dtype=np.float32)
     lengths = np.sqrt((sets * sets).sum(axis=1))
@@ -52,5 +52,5 @@ def root_mean_square(values: np.ndarray, counted: np.ndarray) -> Any:
 
 
 def inflation_of(t: np.ndarray, unrelated: np.ndarray) -> Any:
-    """The root mean square of decoys' t, and at least 1, so that no test is weaker than one that permutes tumours."""
+    """The root mean square of the t of unrelated decoys or genes. It is at least 1, which permuting tumours gives."""
     return np.maximum(root_mean_square(t, unrelated), 1)

@@ -39,7 +39,7 @@ class Dosage:
         """Events by tumours, as standard scores: the log2 ratio, and its stand-in. Each is 0 where the other speaks."""
         ratios = self._ratios[[self._row[event.gene] for event in events]].astype(float, order="C")
         missing, flanking = np.isnan(ratios), np.full(ratios.shape, np.nan)
-        for at in np.flatnonzero(missing.any(axis=1)):
+        for at in np.flatnonzero(missing.any(axis=1)).tolist():
             if len(genes := self._flanking(events[at])) >= FEWEST_FLANKING:
                 np.copyto(flanking[at], self._fit.scores[genes].mean(axis=0), where=missing[at])
         return standardised(ratios.clip(*DOSAGE_RANGE)), standardised(flanking)

@@ -14,13 +14,14 @@ COMPONENTS = 30
 GENES_PER_COMPONENT = 50
 LARGE_T = 2.0
 FEWEST_GENES = 50
-DECOYS = 200
+RANDOM_GENES = 200
 DRAWS = 1000
 SUBTYPES = 5  # the strongest components, which come last
 FAVOURED = 6.0  # how much likelier a drawn tumour is on one side of a component
 TAIL = 100  # the largest draws, which stand for an exponential tail
 SIZES = np.array([2, 3, 4, 5, 6, 8, 11, 16, 24, 48])  # larger groups have nearly the null of the last
-GENES_AT_ONCE, DRAWS_AT_ONCE = 512, 8
+GENES_AT_ONCE, DRAWS_AT_ONCE = 512, 8  # so many stay in the processor's cache
+# A stack of comparisons holds covariates times tumours for each event, so beyond SMALL_DESIGN it is kept short.
 MANY_EVENTS, FEW_EVENTS, SMALL_DESIGN = 96, 24, 40_000
 
 
@@ -37,18 +38,18 @@ class Footprints:
         count = min(COMPONENTS, tumours // TUMOURS_PER_COMPONENT, genes // GENES_PER_COMPONENT)
         self._scores, self._components = scores, _components(scores, count).T
         self._basis = orth(np.vstack([np.ones(tumours), sheet, self._components]).T, 1e-8).astype(np.float32)
-        # A stack of comparisons holds every covariate of every tumour for each event.
         self.events_at_once = MANY_EVENTS if (len(sheet) + COMPONENTS) * tumours <= SMALL_DESIGN else FEW_EVENTS
-        self._decoy_genes = np.sort(stream(seed, "decoy genes").permutation(genes)[:DECOYS])
-        self.decoys, self._sizes = np.asfortranarray(scores[self._decoy_genes]), SIZES[tumours >= 2 * SIZES]
+        self._random_rows = np.sort(stream(seed, "decoy genes").permutation(genes)[:RANDOM_GENES])
+        self.random_genes, self._sizes = np.asfortranarray(scores[self._random_rows]), SIZES[tumours >= 2 * SIZES]
         blocks = [slice(start, start + GENES_AT_ONCE) for start in range(0, genes, GENES_AT_ONCE)]
         free = np.maximum(1 - np.sum(self._basis**2, axis=1), 0)
         noise = sum(np.square(self._projected(scores[block])).sum(axis=0) for block in blocks)
         self._tumour_scale, self._gene_scale = np.sqrt(free / np.maximum(noise, 1e-6)), np.empty(genes, np.float32)
         groups, weights = self._random_groups(stream(seed, "footprints"))
         null = np.zeros(weights.shape[:2])
+        # Each block of the residuals is made once, for both its genes' scales and their part in the null.
         for block in blocks:
-            residuals = self._levelled(scores[block])
+            residuals = self._equalised(scores[block])
             self._gene_scale[block] = np.sqrt(max(free.sum(), 1) / row_products(residuals, residuals).clip(min=1e-12))
             by_tumour = np.ascontiguousarray(residuals.T) * self._gene_scale[block]
             for start in range(0, DRAWS, DRAWS_AT_ONCE):
@@ -56,9 +57,9 @@ class Footprints:
                 null[draws] += _excess(weights[draws] @ by_tumour.take(groups[draws], axis=0))
         self._null = np.sort(null / genes, axis=0).T
 
-    def unrelated(self, withheld: np.ndarray) -> np.ndarray:
-        """Events by `decoys`, which are the scores of some random genes: whether the gene is not withheld."""
-        return ~withheld.take(self._decoy_genes, axis=1)
+    def elsewhere(self, withheld: np.ndarray) -> np.ndarray:
+        """Events by `random_genes`, which holds the scores of some: whether the gene is not withheld."""
+        return ~withheld.take(self._random_rows, axis=1)
 
     def test(self, known: Comparison, withheld: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For a stack of events, each with the genes `withheld` and its `own` gene's score: p-value and resemblance.
@@ -70,22 +71,22 @@ class Footprints:
         # BLAS rounds a row alike in any product of one shape, so an event's figures do not depend on the others.
         weights = np.zeros((self.events_at_once, own.shape[1]), np.float32)
         weights[:events] = ratio(comparison.contrast, np.linalg.norm(comparison.contrast, axis=1, keepdims=True))
-        t = self._levelled(weights) @ self._scores.T
+        t = self._equalised(weights) @ self._scores.T
         t *= self._gene_scale
         t[:events][withheld] = 0
-        likeness = self._levelled(t * self._gene_scale @ self._scores)[:events]
+        likeness = self._equalised(t * self._gene_scale @ self._scores)[:events]
         # Covariates can leave the weight on a few of the tumours.
-        weighty = ratio(np.ones(events), np.square(np.square(weights[:events])).sum(axis=1))
-        size = np.min([known.altered.sum(axis=1), known.controls.sum(axis=1), weighty], axis=0).clip(min=1)
+        effective_size = ratio(np.ones(events), np.square(np.square(weights[:events])).sum(axis=1))
+        size = np.min([known.altered.sum(axis=1), known.controls.sum(axis=1), effective_size], axis=0).clip(min=1)
         p_value = self._p_value(ratio(_excess(t[:events]), counted), size)
-        resemblance = self._resemblance(comparison, likeness, own, self.unrelated(withheld))
+        resemblance = self._resemblance(comparison, likeness, own, self.elsewhere(withheld))
         tested = comparison.testable & (counted >= FEWEST_GENES)
         return np.where(tested, p_value, np.nan), np.where(tested, resemblance, np.nan)
 
     def _projected(self, rows: np.ndarray) -> np.ndarray:
         return rows - rows @ self._basis @ self._basis.T
 
-    def _levelled(self, rows: np.ndarray) -> np.ndarray:
+    def _equalised(self, rows: np.ndarray) -> np.ndarray:
         """The rows times P N P."""
         return self._projected(self._projected(rows) * self._tumour_scale)
 
@@ -113,17 +114,17 @@ class Footprints:
         return np.where(statistic <= bend, np.mean(null >= statistic[:, None], axis=1), TAIL / DRAWS * np.exp(-beyond))
 
     def _resemblance(
-        self, comparison: Comparison, likeness: np.ndarray, own: np.ndarray, unrelated: np.ndarray
+        self, comparison: Comparison, likeness: np.ndarray, own: np.ndarray, elsewhere: np.ndarray
     ) -> np.ndarray:
         """Whether the controls that look most like the altered tumours have more of the gene, or less.
 
-        It is the correlation, among controls, of that likeness with the gene's score, in units of the decoys'.
+        It is the correlation, among controls, of that likeness with the gene's score, in units of random genes'.
         """
         likeness = comparison.residuals(likeness * comparison.controls)
         length = np.linalg.norm(comparison.residuals(own) * comparison.controls, axis=1)
-        products = (likeness[:, None].astype(np.float32) @ self.decoys.T)[:, 0]
-        decoys = ratio(products, comparison.length_in_controls(self.decoys))
-        return ratio(np.sum(own * likeness, axis=1), length * root_mean_square(decoys, unrelated))
+        products = (likeness[:, None].astype(np.float32) @ self.random_genes.T)[:, 0]
+        by_chance = ratio(products, comparison.length_in_controls(self.random_genes))
+        return ratio(np.sum(own * likeness, axis=1), length * root_mean_square(by_chance, elsewhere))
 
 
 def _excess(t: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import log_ndtr, ndtri
 
-from focalshift.shift.calls import GAIN, LOSS, NOT_DETECTED, directions, strongest_first
+from focalshift.shift.calls import GAIN, LOSS, NOT_DETECTED, event_calls, strongest_first
 from focalshift.shift.events.alterations import AMPLIFIED, DELETED, event_name
 from focalshift.shift.separation import two_sided
 from focalshift.shift.tables import COLUMNS, from_rows
@@ -116,9 +116,9 @@ def with_calls(rows: list[dict[str, Any]], fdr: float) -> pd.DataFrame:
         for g, m in zip(shift["gene"].tolist(), shift["m_sep"], strict=True)
     ]
     doubts = {REVERSED: reverses, AGAINST_DOSAGE: shift["event"].to_numpy(object) == np.array(contrary, object)}
-    pathway = directions(shift["p_value_pathway"], shift["m_sep"], shift["reason_pathway"], fdr, doubts)
+    pathway = event_calls(shift["p_value_pathway"], shift["m_sep"], shift["reason_pathway"], fdr, doubts)
     doubts = {AGAINST_DOSAGE: doubts[AGAINST_DOSAGE], UNDIRECTED: shift["log_odds"].abs() < np.log(DECISIVE_ODDS)}
-    calls = directions(shift["p_value"], shift["log_odds"], shift["reason"], fdr, doubts)
+    calls = event_calls(shift["p_value"], shift["log_odds"], shift["reason"], fdr, doubts)
     footprint_q = benjamini_hochberg(shift["footprint_p_value"].to_numpy())
     acts = (calls["q_value"] < fdr) | (footprint_q < fdr)
     reason = calls["reason"].mask(acts & (calls["reason"] == NOT_DETECTED), UNDIRECTED)

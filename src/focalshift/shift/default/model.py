@@ -1,4 +1,4 @@
-"""The default model: what it learns from a cohort, and the lines of evidence that it joins for each event."""
+"""The default model: the lines of evidence on each event."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -32,6 +32,8 @@ MOST_ADJACENT = 10
 
 
 class DefaultModel(ShiftModel):
+    """`fit` is what it learns from expression, which may have been prepared. The scored genes are `fit.genes`."""
+
     data: StandardScores
     fit: ExpressionFit
     run = TreeRun

@@ -28,10 +28,14 @@ def transcript_z(
     seen = ~np.isnan(values)
     own = np.where(seen, ndtri((average_ranks(values) - 0.5) / seen.sum(axis=1, keepdims=True)), 0)
     crude = Comparison(known.altered & seen, known.controls & seen, *known.covariates, dosage)
-    whole, decoys, unrelated = crude.given(fit.components), fit.footprints.decoys, fit.footprints.unrelated(withheld)
+    whole, genes, elsewhere = (
+        crude.given(fit.components),
+        fit.footprints.random_genes,
+        fit.footprints.elsewhere(withheld),
+    )
 
     def tested(comparison: Comparison, at: int | slice) -> tuple[np.ndarray, np.ndarray]:
-        t = comparison.m_sep(own[at]) / inflation_of(comparison.separation(decoys).m_sep, unrelated[at])
+        t = comparison.m_sep(own[at]) / inflation_of(comparison.separation(genes).m_sep, elsewhere[at])
         return np.where(comparison.testable, normal_score(t, comparison.freedom), np.nan), comparison.residuals(own[at])
 
     z, residuals = tested(whole, slice(None))

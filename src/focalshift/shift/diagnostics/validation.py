@@ -15,7 +15,7 @@ from focalshift.shift.events.event import Event
 from focalshift.shift.model import ShiftModel
 from focalshift.shift.paper.nulls import Key, draw_nulls, permutation_p_value
 from focalshift.shift.runs.runs import FULL, ROUGH, Run, Runs
-from focalshift.shift.separation import Comparison, auroc, dealt
+from focalshift.shift.separation import Comparison, auroc, stratified_folds
 
 FOLDS = 5
 LEAST_T = 1.0
@@ -27,7 +27,7 @@ class Folds:
 
     def __init__(self, event: Event, seed: int) -> None:
         self.whole = Comparison(*event.groups())
-        self.of = dealt(self.whole, FOLDS, stream(seed, "folds", event.name))
+        self.of = stratified_folds(self.whole, FOLDS, stream(seed, "folds", event.name))
         self.held_out = [self.of == fold for fold in range(FOLDS)]
         self.training = [self.whole.among(~held) for held in self.held_out]
 

@@ -15,7 +15,7 @@ from focalshift.pathway.evidence.learned import evidence_frame
 from focalshift.pathway.model import Pathway
 from focalshift.pathway.neighbourhood import ACTIVE, GENOME, MRNA, PROTEIN, Neighbourhood
 from focalshift.pathway.neighbourhood_paper import published_neighbourhood
-from focalshift.shift.calls import SIGNS, directions, empirical_tail, strongest_first
+from focalshift.shift.calls import SIGNS, empirical_tail, event_calls, strongest_first
 from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored, ShiftModel
 from focalshift.shift.paper.nulls import draw_nulls, own_m_sep, permutation_p_value, random_m_seps
@@ -87,7 +87,7 @@ class PaperModel(ShiftModel):
             agrees = observed[at] * rows[at]["m_sep"] > 0
             rows[at].update(p_value=permutation_p_value(observed[at], null) if agrees else 1.0, n_nulls=len(null))
         shift = from_rows("shift", rows)
-        calls = directions(shift["p_value"], shift["m_sep"], shift["reason"], self.settings.call_fdr, {})
+        calls = event_calls(shift["p_value"], shift["m_sep"], shift["reason"], self.settings.call_fdr, {})
         calls["p_value"], acts = shift["p_value"], calls["call"].isin(list(SIGNS))
         calls |= {f"{name}_pathway": values for name, values in calls.items()}
         return strongest_first(shift.assign(**calls, acts=acts, basis=np.where(acts, "targets", ""))), nulls

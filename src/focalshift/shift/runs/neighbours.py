@@ -43,7 +43,7 @@ class Neighbours:
         return np.argsort(-np.abs(self.share), kind="stable")[: LISTED[self.kind]]
 
 
-def carrying(names: np.ndarray, weights: np.ndarray, values: np.ndarray, directions: np.ndarray) -> np.ndarray:
+def leading_genes(names: np.ndarray, weights: np.ndarray, values: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """For each column of values, the few genes that push furthest in its direction, as in NQO1+,BCL2-."""
     carriers, columns = np.full(len(directions), "", object), np.flatnonzero(directions)
     values, each = values.T[columns], np.arange(len(columns))

@@ -1,22 +1,22 @@
 """An event that acts on expression: its tumours, variants and look-alikes, and what places new tumours."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import stdtr
 
 from focalshift.pathway.evidence.expression import standardised
 from focalshift.pathway.neighbourhood import MRNA
-from focalshift.shift.calls import SIGNS, quartile_curve, quartile_tail, tumour_calls
+from focalshift.shift.calls import SIGNS, call_counts, quartile_curve, quartile_tail, tumour_calls
 from focalshift.shift.default.acting.signature import Learner, Signature
 from focalshift.shift.default.acting.variants import variant_rows
 from focalshift.shift.events.alterations import KINDS
 from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored
-from focalshift.shift.runs.neighbours import carrying
+from focalshift.shift.runs.neighbours import leading_genes
 from focalshift.shift.separation import Comparison, auroc, ratio, two_sided
-from focalshift.shift.tables import as_columns
+from focalshift.shift.tables import Columns, as_columns
 from focalshift.statistics import benjamini_hochberg
 
 if TYPE_CHECKING:
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 MOST_MOVED = 100
 NAMED = 5
 SCORES_AT_ONCE = 2**18
-Columns = dict[str, Any]
 
 
 def characterised(model: "DefaultModel", event: Event, scored: Scored, call: str) -> Scored:
@@ -43,19 +42,13 @@ def characterised(model: "DefaultModel", event: Event, scored: Scored, call: str
     weights = np.pad(signature.gene_weights, (0, model.data.components.shape[1]))
     weights += sum(share * own for share, (_, own) in zip(signature.prior_weights, priors.values(), strict=True))
     scores = known.adjusted(signature.scores)
-    p_values, sides = tumour_calls(scores, known.controls, np.ones(len(scores)), quartile_tail, model.settings)
+    p_values, signs = tumour_calls(scores, known.controls, np.ones(len(scores)), quartile_tail, model.settings)
     genes = np.flatnonzero(weights[: len(model.fit.genes)])
-    tumours = {"score": scores, "p_value": p_values, "acts": sides > 0, "call": sides * direction}
+    tumours = {"score": scores, "p_value": p_values, "acts": signs > 0, "call": signs * direction}
     moved = _moved(model, event, known)
-    row = {
-        "footprint_genes": ",".join(
-            gene + "-+"[int(t > 0)] for gene, t in zip(moved["moved"][:NAMED], moved["t"], strict=False)
-        ),
-        "tumour_auroc": auroc(scores[known.altered], scores[known.controls]),
-        "n_called": np.sum(sides[known.altered] != 0),
-        "n_lookalikes": np.sum(sides[known.controls] > 0),
-        "expected_lookalikes": model.settings.tumour_fpr * known.controls.sum() / (1 + model.settings.two_sided),
-    }
+    marked = moved["moved"][:NAMED] + np.where(moved["t"][:NAMED] > 0, "+", "-").astype(object)
+    row = {"footprint_genes": ",".join(marked), "tumour_auroc": auroc(scores[known.altered], scores[known.controls])}
+    counts = call_counts(signs, 1, known.altered, known.controls, model.settings)
     tables = {
         "shift_footprints": moved,
         "shift_lookalikes": _lookalikes(model, event, scored, known, tumours),
@@ -66,8 +59,10 @@ def characterised(model: "DefaultModel", event: Event, scored: Scored, call: str
         functional = learner([name for name in rows if name != "transcript"])
         variants = list(variant_rows(event, model.alterations, known, functional, seed))
         tables["shift_variants"] = as_columns("shift_variants", variants)
-    tumours["leading_targets"] = carrying(model.fit.features[genes], weights[genes], model.fit.scores[genes], sides)
-    return replace(scored, tumours=scored.tumours | tumours, revised=row, tables=tables)
+    tumours["leading_targets"] = leading_genes(
+        model.fit.features[genes], weights[genes], model.fit.scores[genes], signs
+    )
+    return replace(scored, tumours=scored.tumours | tumours, revised=row | counts, tables=tables)
 
 
 def _priors(model: "DefaultModel", event: Event, scored: Scored) -> dict[str, tuple[np.ndarray, np.ndarray]]:
@@ -117,8 +112,8 @@ def _lookalikes(
     model: "DefaultModel", event: Event, scored: Scored, known: Comparison, tumours: dict[str, np.ndarray]
 ) -> Columns:
     """Controls that score like altered tumours, with their alterations that raise the score or lie next to the gene."""
-    alterations, scores, hood = model.alterations, tumours["score"], scored.neighbourhood
-    partners = [] if hood is None else model.partners(event, hood)
+    alterations, scores, neighbourhood = model.alterations, tumours["score"], scored.neighbourhood
+    partners = [] if neighbourhood is None else model.partners(event, neighbourhood)
     raising = [
         found
         for found in model.co_drivers.adjust(known, scores, event, partners)[1]
@@ -148,10 +143,10 @@ def _stored(
     priors: dict[str, tuple[np.ndarray, np.ndarray]],
 ) -> dict[str, Columns]:
     """Nothing is stored of a shift that rests on direct measurements, whose scale in other tumours is unknown."""
-    hood = scored.neighbourhood
-    if hood and any((side.levels != MRNA).any() for side in (hood.targets, hood.regulators)):
+    neighbourhood = scored.neighbourhood
+    if neighbourhood and any((side.levels != MRNA).any() for side in (neighbourhood.targets, neighbourhood.regulators)):
         return {}
-    shift = priors["shift"][1] if hood else np.full(len(weights), np.nan)
+    shift = priors["shift"][1] if neighbourhood else np.full(len(weights), np.nan)
     middle, scale, freedom = quartile_curve(signature.scores[event.groups()[1]])
     curve = {"offset": signature.offset, "median": middle, "scale": scale, "freedom": freedom}
     used = np.flatnonzero((weights != 0) | (np.nan_to_num(shift) != 0))

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from scipy.special import ndtr
 
 from focalshift.execution.seeds import stream
-from focalshift.shift.separation import Comparison, dealt
+from focalshift.shift.separation import Comparison, stratified_folds
 
 FOLDS = 10
 LEAST_T = 2.5
@@ -44,7 +44,7 @@ class Learner:
 
         A prior keeps d (1 - 1 / t^2). Every array has a row for the fit to all tumours, and one without each fold.
         """
-        fold = dealt(comparison, FOLDS, stream(seed, "signature", name))
+        fold = stratified_folds(comparison, FOLDS, stream(seed, "signature", name))
         training = comparison.among(fold != np.arange(-1, FOLDS)[:, None])
         error = np.linalg.norm(training.contrast, axis=1, keepdims=True)
         weights, excess = self._centroids(training.contrast, error)
