@@ -57,11 +57,11 @@ def _scale(values: np.ndarray) -> str:
 
 def _share(values: np.ndarray, compare: np.ufunc, bound: float) -> float:
     """Of the known values. Row by row, here and below, so that a large matrix is never copied."""
-    return sum(np.count_nonzero(compare(row, bound)) for row in values) / (values.size - count_missing(values))
+    return sum(int(np.count_nonzero(compare(row, bound))) for row in values) / (values.size - count_missing(values))
 
 
 def count_missing(values: np.ndarray) -> int:
-    return sum(np.count_nonzero(np.isnan(row)) for row in values)
+    return sum(int(np.count_nonzero(np.isnan(row))) for row in values)
 
 
 def normalise(values: np.ndarray, scale: str, tumours: int, reading: Reading) -> None:

@@ -109,7 +109,7 @@ def _candidates(names: list[str], genes: GeneNames) -> pd.DataFrame:
     shared = meanings(map(str.upper, names))
     # ANNOVAR names the neighbours of a place between genes, with their distances.
     meant = {name: _undated(name) or shared.get(name.upper(), name) for name in names if "(dist=" not in name}
-    isoforms = {name: found[1] for name in meant if (found := ISOFORM.fullmatch(name))}
+    isoforms = {name: match[1] for name in meant if (match := ISOFORM.fullmatch(name))}
     meant |= isoforms
     parts = {name: re.split(LIST if re.search(LIST, text) else JOINT, text) for name, text in meant.items()}
     words = sorted({part for split in parts.values() for part in split if part and not part.isdigit()})
