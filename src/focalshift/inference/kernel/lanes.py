@@ -150,7 +150,9 @@ def choose(typing: Any, test: Any, yes: Any, no: Any) -> Any:
     """`yes` in the lanes where `test` is positive, and `no` in the others."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", values[0], values[0].type(None)), *values[1:])
+        chosen = builder.select(builder.fcmp_ordered(">", values[0], values[0].type(None)), *values[1:])
+        # Unfenced, a choice that is stored over `no` becomes a masked store, which AMD's processors run in microcode.
+        return _call(builder, f"llvm.arithmetic.fence.v{test.count}f{test.dtype.bitwidth}", chosen.type, [chosen])
 
     return test(test, yes, no), emit
 
