@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,9 @@ import pytest
 from focalshift import check, reference
 from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.errors import FocalshiftError
-from focalshift.inputs.tables import limits
+from focalshift.inputs.assemble import read_cohort
+from focalshift.inputs.settings import Inputs
+from focalshift.inputs.tables import limits, table
 
 
 @pytest.fixture(scope="module")
@@ -264,3 +268,16 @@ def test_two_batches_that_share_names_are_no_views_of_each_other(read, write, co
     write("batch2_counts.tsv", (counts + 1).reset_index())
     with pytest.raises(FocalshiftError, match="more than once"):
         read(expression=tmp_path)
+
+
+def test_threads_read_the_same_matrix_and_end(write, counts, monkeypatch):
+    monkeypatch.setattr(table, "BLOCK", 2000)
+    rows = counts.astype(object).reset_index()
+    rows.iloc[300, 2], rows.iloc[500, :2] = "many", ["no gene", "words"]
+    inputs, before = Inputs(expression=write("counts.tsv", rows)), threading.active_count()
+    one, two = (read_cohort(inputs, threads=threads) for threads in (1, 2))
+    assert threading.active_count() == before
+    pd.testing.assert_frame_equal(one.expression, two.expression, check_exact=True)
+    assert one.summary == two.summary
+    assert (len(two.expression), two.expression.isna().sum().sum()) == (599, 1)
+    assert "line 302, column S1" in two.summary["warnings"][0]

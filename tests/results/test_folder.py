@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from focalshift import FocalshiftError, Results, open_results
+from focalshift.results import tsv
 from focalshift.results.folder import claimed, redecorate
 from focalshift.results.results import FORMAT_VERSION
 from focalshift.results.tsv import plain
@@ -165,3 +166,17 @@ def test_a_table_that_was_joined_to_an_empty_one_is_written_as_it_is(tmp_path):
     publish(tmp_path, result(joined=pd.concat([rows.head(0), rows]), empty=pd.concat([rows.head(0)] * 2)))
     assert (tmp_path / "joined.tsv").read_bytes() == b"gene\tn\nTP53\t1\nRB1\t2\n"
     assert (tmp_path / "empty.tsv").read_bytes() == b"gene\tn\n"
+
+
+@pytest.mark.parametrize("label", ["é b", "", 'a "b"'])
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_matrix_is_written_as_any_table_is(tmp_path, monkeypatch, label, threads):
+    monkeypatch.setattr(tsv, "BLOCK", 8)
+    matrix = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 3)).astype(np.float32), columns=list("abc"))
+    matrix.iloc[1], matrix.iloc[2] = np.nan, [np.inf, 0, 1e-30]
+    matrix.insert(0, "entity", [*"ABCDEFGH", label])
+    layout = tsv.write_table(matrix, tmp_path / "matrix.tsv", threads)
+    tsv.write_table(matrix.assign(last=True), tmp_path / "table.tsv")
+    table = (tmp_path / "table.tsv").read_bytes().replace(b"\tlast", b"").replace(b"\ttrue", b"")
+    assert (tmp_path / "matrix.tsv").read_bytes() == table
+    pd.testing.assert_frame_equal(tsv.read_table(tmp_path / "matrix.tsv", layout), matrix, check_exact=True)

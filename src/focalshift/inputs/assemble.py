@@ -14,7 +14,7 @@ from focalshift.errors import FocalshiftError
 from focalshift.inputs.fusions import read as fusions
 from focalshift.inputs.genes.symbols import GeneNames
 from focalshift.inputs.genome import REMEDY
-from focalshift.inputs.given import Given, read_given, side_by_side
+from focalshift.inputs.given import Given, read_given
 from focalshift.inputs.matrices import scales
 from focalshift.inputs.matrices.read import joined
 from focalshift.inputs.mutations import read as mutations
@@ -31,13 +31,8 @@ from focalshift.inputs.segments import read as segments
 from focalshift.inputs.settings import Inputs
 from focalshift.inputs.study import StudyFiles, listed_genes, study_files
 from focalshift.inputs.summary import ASSAYS, summarise
-from focalshift.inputs.tables.distinct import (
-    categories,
-    each_category,
-    each_distinct,
-    each_text,
-    row_keys,
-)
+from focalshift.inputs.tables.distinct import categories, each_category, each_distinct, each_text, row_keys
+from focalshift.inputs.threads import side_by_side
 
 # A tumour keeps the id that the first of these inputs gives it.
 NAMED_BY = ("mutations", "segments", "copy-number", "fusions", "expression", "protein", "activity", SHEET)
@@ -81,7 +76,7 @@ def _assemble(
     samples = samples.drop(index=list(further))
     tables = {kind: _of_tumours(rows, samples.index) if further else rows for kind, rows in tables.items()}
     pa.default_memory_pool().release_unused()  # Arrow keeps what it freed, and NumPy cannot use that
-    tables |= _matrix_tables(given, match, samples)
+    tables |= _matrix_tables(given, match, samples, threads)
     covariates = match.of_sheet(given.sheet.covariates, samples.index)
     labels = match.of_sheet(given.sheet.facts[list(PANEL_COLUMNS.values())], samples.index)
     reading = given.readings.get("mutations", Reading("mutations"))
@@ -100,6 +95,7 @@ def _assemble(
     }
     summary = summarise(given.readings, samples, match, facts)
     aliases = match.aliases(samples.index)
+    pa.default_memory_pool().release_unused()
     return Cohort(
         samples=samples, covariates=covariates, genes=genes, build=build, aliases=aliases, summary=summary, **tables
     )
@@ -227,7 +223,7 @@ def _flag(samples: pd.DataFrame, flags: pd.Series) -> None:
         samples.loc[name, "flag"] = "; ".join(filter(None, [samples.loc[name, "flag"], flag]))
 
 
-def _matrix_tables(given: Given, match: Match, samples: pd.DataFrame) -> dict[str, Any]:
+def _matrix_tables(given: Given, match: Match, samples: pd.DataFrame, threads: int) -> dict[str, Any]:
     tables = {}
     for kind, frames in given.matrices.items():
         reading, tumours = given.readings[kind], match.tumours[kind]
@@ -240,7 +236,7 @@ def _matrix_tables(given: Given, match: Match, samples: pd.DataFrame) -> dict[st
         columns = pd.Index([tumours[name] for name in names], name="sample")
         reading.repair("missing values kept as missing", scales.count_missing(values))
         if scale:
-            scales.normalise(values, scale, len(names), reading)
+            scales.normalise(values, scale, len(names), reading, threads)
         elif kind == "copy-number":
             each = scales.copy_number_scales(values, reading)
             scales.to_log_ratios(values, each, samples["ploidy"][columns].to_numpy(), reading)

@@ -10,10 +10,7 @@ from focalshift import reference
 from focalshift.inputs.genes.chromosomes import build_named, chromosome, infer_build
 from focalshift.inputs.genes.symbols import current_symbols
 from focalshift.inputs.reading import Reading
-from focalshift.inputs.tables.distinct import (
-    distinct,
-    each_distinct,
-)
+from focalshift.inputs.tables.distinct import distinct, each_distinct
 
 OTHER_SPECIES = {
     "mouse": r"grcm\d|\bmm\d|ncbim\d|mouse|mus.musculus",

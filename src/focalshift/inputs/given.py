@@ -1,7 +1,6 @@
 """What a user's files hold, before their samples are matched."""
 
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -23,6 +22,7 @@ from focalshift.inputs.samples.sheet import Sheet, read_sheet
 from focalshift.inputs.segments.read import read_segments
 from focalshift.inputs.study import StudyFiles
 from focalshift.inputs.tables.files import File, list_files, read_each
+from focalshift.inputs.threads import side_by_side
 
 T = TypeVar("T")
 
@@ -44,18 +44,6 @@ class Given:
     how: str = ""
 
 
-def side_by_side(tasks: Mapping[str, Callable[[], T]], threads: int) -> dict[str, T]:
-    """Each task's value. The last, which should be the longest, starts first. Errors come in the tasks' order."""
-    if threads == 1:
-        return {name: task() for name, task in tasks.items()}
-    pool = ThreadPoolExecutor(threads)
-    try:
-        futures = {name: pool.submit(tasks[name]) for name in reversed(list(tasks))}
-        return {name: futures[name].result() for name in tasks}
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
 def read_given(sources: Mapping[str, Any], study: StudyFiles, build: str | None, threads: int) -> Given:
     given, own_genes = Given({kind: Reading(kind) for kind in sources}), None
     readings = given.readings
@@ -67,25 +55,19 @@ def read_given(sources: Mapping[str, Any], study: StudyFiles, build: str | None,
         own_genes = without_human_bands(_only(sources, readings["annotation"], read_annotation))
     kinds = [kind for kind in (*ROW_READERS, *MATRICES) if kind in sources]
     files = {kind: list_files(sources[kind], kind, given.sheet.files) for kind in kinds}
-
-    def read(kind: str) -> Any:
-        if kind in ROW_READERS:
-            return ROW_READERS[kind](files[kind], readings[kind])
-        return read_matrices(files[kind], _measurable(own_genes), readings[kind])
-
-    # Copy number by gene waits for the build. Small files hold the GIL, and each folder has a progress bar.
-    tasks = {"symbols": reference.symbols} | {kind: partial(read, kind) for kind in kinds if kind != "copy-number"}
+    tasks: dict[str, Callable[[], Any]] = {"symbols": reference.symbols}
+    tasks |= {kind: partial(read, files[kind], readings[kind]) for kind, read in ROW_READERS.items() if kind in files}
+    # Small files hold the GIL, and each folder has a progress bar.
     found = side_by_side(tasks, threads if sum(len(listed) > 1 for listed in files.values()) < 2 else 1)
-    for kind in (kind for kind in kinds if kind in ROW_READERS):
+    for kind in (kind for kind in ROW_READERS if kind in files):
         given.rows[kind], given.names[kind] = found.pop(kind)
     _add_from_mutations(given)
     _add_genome(given, own_genes, build)
-    if "copy-number" in sources:
-        annotated = GeneNames(given.genes.index, own=own_genes is not None)
-        found["copy-number"] = read_matrices(files["copy-number"], annotated, readings["copy-number"])
-    for kind in (kind for kind in kinds if kind in MATRICES):
-        given.matrices[kind] = found[kind]
-        given.names[kind] = [name for frame in found[kind] for name in frame.columns]
+    for kind in (kind for kind in MATRICES if kind in files):
+        by_place = kind == "copy-number"
+        genes = GeneNames(given.genes.index, own=own_genes is not None) if by_place else _measurable(own_genes)
+        given.matrices[kind] = read_matrices(files[kind], genes, readings[kind], threads)
+        given.names[kind] = [name for frame in given.matrices[kind] for name in frame.columns]
     return given
 
 

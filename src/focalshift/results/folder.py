@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 from filelock import FileLock, Timeout
 
 from focalshift.errors import FocalshiftError
@@ -64,15 +65,18 @@ class ResultFolder:
         self._move_in()
         self.earlier = _read_record(path)
 
-    def publish(self, results: Results, unchanged: set[str], decorate: Decorate | None) -> None:
+    def publish(self, results: Results, unchanged: set[str], decorate: Decorate | None, threads: int = 1) -> None:
         """Replace the folder's result. Tables named in `unchanged` stay as they are; `decorate` adds files."""
         shutil.rmtree(self._staging, ignore_errors=True)
         self._staging.mkdir()
         earlier = self.earlier or {"layouts": {}, "files": []}
         layouts = {
-            name: earlier["layouts"][name] if name in unchanged else write_table(table, self._staging / f"{name}.tsv")
+            name: earlier["layouts"][name]
+            if name in unchanged
+            else write_table(table, self._staging / f"{name}.tsv", threads)
             for name, table in results.tables.items()
         }
+        pa.default_memory_pool().release_unused()  # the report needs the memory
         if decorate:
             decorate(results, self._staging)
         files = sorted([*_files(self._staging), *(f"{name}.tsv" for name in unchanged)])

@@ -8,9 +8,7 @@ from focalshift.errors import FocalshiftError
 from focalshift.inputs.fusions.names import named_partners, order_from_exons, partner_name, swapped
 from focalshift.inputs.reading import OtherTable, Reading
 from focalshift.inputs.tables.cells import counts, first_number, key
-from focalshift.inputs.tables.distinct import (
-    each_distinct,
-)
+from focalshift.inputs.tables.distinct import each_distinct
 from focalshift.inputs.tables.files import File
 from focalshift.inputs.tables.table import GENE, PATIENT, SAMPLE, Table, all_names
 

@@ -10,9 +10,7 @@ from focalshift.inputs.fusions.names import IMMUNE_LOCUS, swapped
 from focalshift.inputs.genes.rows import record_match
 from focalshift.inputs.genes.symbols import GeneNames, current_symbols
 from focalshift.inputs.reading import Reading
-from focalshift.inputs.tables.distinct import (
-    each_distinct,
-)
+from focalshift.inputs.tables.distinct import each_distinct
 from focalshift.inputs.tables.files import File, read_each, under_true_names
 
 FRAMES = {"in-frame": 0, "frameshift": 2}

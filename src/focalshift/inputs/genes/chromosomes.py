@@ -9,11 +9,7 @@ import pandas as pd
 from focalshift import reference
 from focalshift.inputs.settings import BUILD_NAMES
 from focalshift.inputs.tables.cells import DECIMAL
-from focalshift.inputs.tables.distinct import (
-    categories,
-    each_distinct,
-    each_text,
-)
+from focalshift.inputs.tables.distinct import categories, each_distinct, each_text
 
 # Not embedded, but told apart so that it is never taken for hg19.
 HG18_LENGTHS = (

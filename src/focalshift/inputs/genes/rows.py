@@ -6,10 +6,7 @@ import pandas as pd
 
 from focalshift.inputs.genes.symbols import DATE, GeneNames, is_id
 from focalshift.inputs.reading import Reading, some
-from focalshift.inputs.tables.distinct import (
-    each_category,
-    row_keys,
-)
+from focalshift.inputs.tables.distinct import each_category, row_keys
 
 LEAST_MATCHED = 0.5
 # So many of the unknown names are recorded, and so many of the commonest genes are a cohort's leading ones.

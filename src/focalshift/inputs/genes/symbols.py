@@ -11,12 +11,7 @@ import pyarrow.compute as pc
 
 from focalshift import reference
 from focalshift.errors import FocalshiftError, did_you_mean
-from focalshift.inputs.tables.distinct import (
-    categories,
-    distinct,
-    each_category,
-    each_text,
-)
+from focalshift.inputs.tables.distinct import categories, distinct, each_category, each_text
 
 _MONTH = "(MAR|SEP|SEPT|DEC|OCT|FEB|APR|NOV)"
 DATE = re.compile(

@@ -12,12 +12,11 @@ import pyarrow as pa
 from focalshift.errors import FocalshiftError, import_extra
 from focalshift.inputs.genes.symbols import GeneNames
 from focalshift.inputs.reading import OtherTable, Reading, some
-from focalshift.inputs.tables import cells
 from focalshift.inputs.tables.cells import is_number, key
 from focalshift.inputs.tables.files import File
 from focalshift.inputs.tables.folders import sample_names
 from focalshift.inputs.tables.limits import enforce
-from focalshift.inputs.tables.table import CHROM, END, GENE, PATIENT, SAMPLE, START, Table, open_table
+from focalshift.inputs.tables.table import CHROM, END, GENE, PATIENT, SAMPLE, START, Table, ValueBlock, open_table
 from focalshift.inputs.tables.text import opening
 
 IDS = ("gene_id", "ensembl_gene_id", "ensembl_id", "ensembl", "entrez_gene_id", "entrez_id", "entrez", "locus_id")
@@ -82,10 +81,10 @@ class Matrix:
     transcripts: bool = False
 
 
-def read_matrix_file(file: File, genes: GeneNames, reading: Reading) -> Matrix:
+def read_matrix_file(file: File, genes: GeneNames, reading: Reading, threads: int) -> Matrix:
     annotated = hasattr(file.source, "var_names") or file.name.lower().endswith(".h5ad")
     table = (open_table(_anndata_frame(file), name=file.name) if annotated else file.open(KNOWN)).tolerant()
-    matrix = _read_table(table, file.sample, genes)
+    matrix = _read_table(replace(table, threads=threads), file.sample, genes)
     if any(matrix.genes):
         table.settle(matrix.rows, reading)
     return replace(matrix, format="AnnData") if annotated else matrix
@@ -202,22 +201,19 @@ def _genes_in_header(table: Table, genes: GeneNames) -> bool:
     return share(header) > max(0.1, *(share(table.preview(at)) for at in (0, 1, len(table.columns) - 1)))
 
 
-def _block_values(
-    table: Table, lines: np.ndarray, positions: list[int], arrays: list[pa.Array], kept: np.ndarray | None = None
-) -> np.ndarray:
-    """Rows by columns; only the rows that are `kept`, if that is given."""
-    if isinstance(table.source, pd.DataFrame) and len({array.type for array in arrays}) > 1:
-        arrays = [array.cast(pa.large_string()) for array in arrays]
-    given = pa.concat_arrays(arrays)
-    if kept is not None and not kept.all():
-        given, lines = given.filter(pa.array(np.tile(kept, len(arrays)))), lines[kept]
-    values = table.numbers(given, lines, positions)
+def _block_values(table: Table, block: ValueBlock, positions: list[int], kept: np.ndarray) -> np.ndarray:
+    """The rows that are `kept`, by columns, in Arrow's memory, which can be given back to the system."""
+    lines = block.lines[kept]
+    if block.values is None:
+        values = table.numbers(block.cells.filter(pa.array(np.tile(kept, len(positions)))), lines, positions)
+    else:
+        values = block.values if kept.all() else block.values.reshape(len(positions), -1).compress(kept, 1).ravel()
     if (huge := (values > LARGEST) | (values < -LARGEST)).any():
         place = table.places(lines, positions)
         for at in np.flatnonzero(values > LARGEST).tolist():  # the others are the log of 0
             table.fault(lines[at % len(lines)], f"{place(at)}: the value is too large. Correct it, or write NA.")
         values = np.where(huge, np.nan, values)
-    return values.astype(np.float32).reshape(len(positions), len(lines)).T
+    return pa.array(values).cast(pa.float32(), safe=False).to_numpy().reshape(len(positions), len(lines)).T
 
 
 def _genes_in_rows(table: Table, form: str, samples: dict[int, str], genes: GeneNames, skip: int = 0) -> Matrix:
@@ -232,14 +228,11 @@ def _genes_in_rows(table: Table, form: str, samples: dict[int, str], genes: Gene
     names: list[str | None] = []
     found: list[str | None] = []
     blocks = []
-    for lines, arrays in table.blocks([*labels, *positions]):
-        given = [
-            cells.text(array, table.places(lines, [at])).to_pylist() for at, array in zip(labels, arrays, strict=False)
-        ]
-        own = [None if len(found) + n < skip else gene for n, gene in enumerate(_genes_of(given, genes, ids))]
+    for block in table.value_blocks(labels, positions):
+        own = [None if len(found) + n < skip else gene for n, gene in enumerate(_genes_of(block.labels, genes, ids))]
         kept = np.array([gene is not None for gene in own], bool)
-        blocks.append(_block_values(table, lines, positions, arrays[len(labels) :], kept))
-        names += [next(filter(None, row), None) for row in zip(*given, strict=True)]
+        blocks.append(_block_values(table, block, positions, kept))
+        names += [next(filter(None, row), None) for row in zip(*block.labels, strict=True)]
         found += own
         enforce("values", len(found) * len(positions), table.name)
     transcripts = table.find(("transcript_id", "tx", "tx_id", "transcript")) is not None or any(
@@ -272,6 +265,7 @@ def _stacked(blocks: list[np.ndarray], order: Literal["C", "F"]) -> np.ndarray:
         block = blocks.pop()
         joined[end - len(block) : end] = block
         end -= len(block)
+    pa.default_memory_pool().release_unused()
     return joined
 
 
@@ -285,11 +279,11 @@ def _genes_in_columns(table: Table, genes: GeneNames) -> Matrix:
     if not positions:
         raise OtherTable(f"{table.name} names no annotated gene; it has {some(table.columns)}.")
     samples, blocks = [], []
-    for lines, arrays in table.blocks([label, *positions]):
-        named = pd.Series(cells.text(arrays[0], table.places(lines, [label])).to_pylist(), index=lines)
+    for block in table.value_blocks([label], positions):
+        named = pd.Series(block.labels[0], index=block.lines)
         replace(table, faults=None).refuse(named.isna(), "the sample is missing. Fill it in or remove the row.")
         samples += named.tolist()
-        blocks.append(_block_values(table, lines, positions, arrays[1:]))
+        blocks.append(_block_values(table, block, positions, np.ones(len(named), bool)))
         enforce("samples", len(samples), table.name)
         enforce("values", len(samples) * len(positions), table.name)
     return Matrix("matrix, samples in rows", len(samples), samples, names, found, _stacked(blocks, "C").T)

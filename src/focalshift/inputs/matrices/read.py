@@ -16,8 +16,11 @@ from focalshift.inputs.reading import OtherTable, Reading, some
 from focalshift.inputs.tables.files import File, read_each, true_names
 from focalshift.inputs.tables.limits import enforce
 
+# So many files hold one block each, which a thread would only delay.
+FEWEST_SMALL = 10
 
-def read_matrices(files: list[File], genes: GeneNames, reading: Reading) -> list[pd.DataFrame]:
+
+def read_matrices(files: list[File], genes: GeneNames, reading: Reading, threads: int = 1) -> list[pd.DataFrame]:
     """Each file's values, genes by samples, under the files' own sample names."""
     matched: dict[str, str | None] = {}
     maps = [file for file in files if re.search("tx2gene|^t2g", Path(file.name).name, re.I) and not file.alone]
@@ -29,7 +32,7 @@ def read_matrices(files: list[File], genes: GeneNames, reading: Reading) -> list
     formats = {}
 
     def read(file: File) -> pd.DataFrame:
-        matrix = read_matrix_file(file, genes, reading)
+        matrix = read_matrix_file(file, genes, reading, threads if len(files) < FEWEST_SMALL else 1)
         _refuse_empty(matrix, file)
         reading.rows += matrix.rows
         formats[file.name] = matrix.format

@@ -1,7 +1,7 @@
 """Expression and copy number by gene, each brought to one scale."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from focalshift.cohort.copy_number.baseline import HIGHEST_LOG2, MOST_COPIES, lo
 from focalshift.errors import FocalshiftError
 from focalshift.inputs.matrices.mixtures import HIGHEST_LOG, LEAST_GENES, on_one_scale
 from focalshift.inputs.reading import Reading
+from focalshift.inputs.threads import in_order
 
 UPPER_QUARTILE = 1000
 # GISTIC's calls from -2 to 2, as typical log2 ratios.
@@ -56,15 +57,20 @@ def _scale(values: np.ndarray) -> str:
 
 
 def _share(values: np.ndarray, compare: np.ufunc, bound: float) -> float:
-    """Of the known values. Row by row, here and below, so that a large matrix is never copied."""
-    return sum(int(np.count_nonzero(compare(row, bound))) for row in values) / (values.size - count_missing(values))
+    """Of the known values."""
+    return _count(values, compare, bound) / (values.size - count_missing(values))
+
+
+def _count(values: np.ndarray, compare: np.ufunc, bound: float) -> int:
+    """Row by row, here and below, so that a large matrix is never copied."""
+    return sum(int(np.count_nonzero(compare(row, bound))) for row in values)
 
 
 def count_missing(values: np.ndarray) -> int:
     return sum(int(np.count_nonzero(np.isnan(row))) for row in values)
 
 
-def normalise(values: np.ndarray, scale: str, tumours: int, reading: Reading) -> None:
+def normalise(values: np.ndarray, scale: str, tumours: int, reading: Reading, threads: int = 1) -> None:
     """In place, samples by genes: log2(1 + x / size), where x is on the linear scale.
 
     A sample's size is its median ratio to the mean of the first `tumours` samples, over the better expressed
@@ -86,19 +92,29 @@ def normalise(values: np.ndarray, scale: str, tumours: int, reading: Reading) ->
     if floor is None:
         _shift(values, tumours)
         return
-    for row in values:
-        if scale == "log":
-            row[:] = np.exp2(row, dtype=np.float64) - 2.0**floor
-        else:
-            reading.repair("negative expression values set to 0", np.count_nonzero(row < 0))
+
+    def unlog(row: np.ndarray) -> None:
+        row[:] = np.exp2(row, dtype=np.float64) - 2.0**floor
+
+    if scale == "log":
+        _each_row(unlog, values, threads)
+    else:
+        reading.repair("negative expression values set to 0", _count(values, np.less, 0))
     np.maximum(values, 0, out=values)
     typical, detected = _typical_logs(values[:tumours])
     expressed = np.flatnonzero(detected & (typical >= _median(typical[detected])))
     level = _median(typical[expressed])
-    for row in values:
+
+    def rescale(row: np.ndarray) -> None:
         seen = expressed[row[expressed] > 0]
         size = 2.0 ** (_median(np.log2(row[seen]) - typical[seen]) + level) / UPPER_QUARTILE
         row[:] = np.log2(1 + row / size, dtype=np.float64)
+
+    _each_row(rescale, values, threads)
+
+
+def _each_row(change: Callable[[np.ndarray], None], values: np.ndarray, threads: int) -> None:
+    list(in_order(lambda rows: list(map(change, rows)), np.array_split(values, 4 * threads), threads))
 
 
 def _typical_logs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

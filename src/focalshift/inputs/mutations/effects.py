@@ -7,9 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from focalshift.inputs.tables.cells import key, strings
-from focalshift.inputs.tables.distinct import (
-    categories,
-)
+from focalshift.inputs.tables.distinct import categories
 
 SEVERITY = ("frameshift", "nonsense", "splice", "other", "inframe", "missense", "silent", "noncoding", "fusion")
 EFFECT = categories(SEVERITY)

@@ -14,10 +14,7 @@ from focalshift.inputs.mutations.effects import transcript_order
 from focalshift.inputs.mutations.values import interpreted
 from focalshift.inputs.reading import OtherTable, Reading
 from focalshift.inputs.tables.cells import key, shares, strings
-from focalshift.inputs.tables.distinct import (
-    distinct,
-    each_distinct,
-)
+from focalshift.inputs.tables.distinct import distinct, each_distinct
 from focalshift.inputs.tables.files import File
 from focalshift.inputs.tables.folders import ANONYMOUS
 from focalshift.inputs.tables.table import GENE, Table, all_names

@@ -12,10 +12,7 @@ from focalshift.genome.intervals import overlapping_pairs
 from focalshift.inputs.genes.chromosomes import CHROMOSOME
 from focalshift.inputs.genes.symbols import GeneNames, meanings
 from focalshift.inputs.reading import Reading, some
-from focalshift.inputs.tables.distinct import (
-    distinct,
-    each_category,
-)
+from focalshift.inputs.tables.distinct import distinct, each_category
 
 # Promoters and older annotations reach this far beyond a gene's span.
 MARGIN = 10_000

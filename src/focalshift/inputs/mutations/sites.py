@@ -7,10 +7,7 @@ import numpy as np
 import pandas as pd
 
 from focalshift import reference
-from focalshift.inputs.tables.distinct import (
-    categories,
-    each_distinct,
-)
+from focalshift.inputs.tables.distinct import categories, each_distinct
 
 PROMOTER, SKIPPING = "promoter", "exon skipping"
 # A change in an intron spoils splicing only this near to the exon.

@@ -4,15 +4,10 @@ import re
 
 import numpy as np
 import pandas as pd
-from scipy.special import pdtrc
 
 from focalshift.inputs.reading import Reading, some
 from focalshift.inputs.tables.cells import key
-from focalshift.inputs.tables.distinct import (
-    distinct,
-    each_distinct,
-    row_keys,
-)
+from focalshift.inputs.tables.distinct import distinct, each_distinct, row_keys
 
 GROUNDS = [
     "filter",
@@ -114,6 +109,8 @@ def _polymorphic(rows: pd.DataFrame, among: np.ndarray) -> np.ndarray:
     shown_absent = (rows["normal_depth"] >= DEEP_ENOUGH) | (rows["normal_vaf"].notna() & rows["normal_depth"].isna())
     suspect = among & (frequency >= POLYMORPHIC) & ~shown_absent.to_numpy()
     if len(doubtful := np.flatnonzero(suspect & (frequency < COMMON))):
+        from scipy.special import pdtrc  # slow to import, and seldom needed
+
         own = rows.iloc[doubtful]
         variant = row_keys(*(own[name] for name in ("gene", "position", "alt", "protein_change")))
         carriers = own["sample"].groupby(variant).transform("nunique").to_numpy()

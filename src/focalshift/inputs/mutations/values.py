@@ -10,10 +10,7 @@ from focalshift.inputs.mutations.columns import COUNTS, FREQUENCIES, SCORES
 from focalshift.inputs.mutations.effects import EFFECT, UNDECIDED, effect_of, effect_of_change, short_changes
 from focalshift.inputs.reading import Reading, few, some
 from focalshift.inputs.tables.cells import counts, first_number, is_percent, key, shares
-from focalshift.inputs.tables.distinct import (
-    each_category,
-    each_distinct,
-)
+from focalshift.inputs.tables.distinct import each_category, each_distinct
 from focalshift.inputs.tables.table import Table
 
 VARIANT_TYPES = "snv snp mnv dnp tnp onp indel ins del insertion deletion substitution".split()  # noqa: SIM905

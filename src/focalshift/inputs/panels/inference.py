@@ -6,7 +6,6 @@
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import expit
 
 from focalshift import reference
 
@@ -68,7 +67,8 @@ def on_hidden_panel(pairs: pd.DataFrame, coding_length: np.ndarray) -> np.ndarra
     member = (typical > np.quantile(typical, 0.75)).astype(float)
     for _ in range(ROUNDS):
         odds = (member.sum() + 1) / ((1 - member).sum() + 1)
-        member = expit(np.log(odds) + log_likelihood(member, OFF_PANEL) - log_likelihood(1 - member, len(by_length)))
+        log_odds = np.log(odds) + log_likelihood(member, OFF_PANEL) - log_likelihood(1 - member, len(by_length))
+        member = (1 + np.tanh(log_odds / 2)) / 2  # the logistic function
     inside = member > 0.5
     found = is_surely_panel(pairs.gene[inside[s]]) and not inside.all() and not is_panel(pairs.gene[~inside[s]])
     return tumours[inside & (found and burden[~inside].mean() > EXOME_BURDEN * burden[inside].mean())]

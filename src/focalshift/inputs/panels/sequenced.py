@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 from focalshift.columns import places_in
 from focalshift.inputs.panels.inference import is_panel, is_surely_panel, on_hidden_panel
 from focalshift.inputs.panels.read import Panels
-from focalshift.inputs.panels.versions import gap, hints, versions
 from focalshift.inputs.reading import Reading, some
 from focalshift.inputs.tables.cells import key
 
@@ -72,6 +71,8 @@ def sequenced_on(
         if pd.notna(name) and name:
             groups |= {name: tumours} if len(tumours) else {}
         elif len(tumours):
+            from focalshift.inputs.panels.versions import hints, versions  # slow to import, and exomes do without
+
             for group in versions(mutated, tumours, hints(names, columns).to_numpy()):
                 if fitting := _fitting(pairs.gene[pairs.s.isin(group)], panels.genes):
                     found[group] = fitting
@@ -79,7 +80,8 @@ def sequenced_on(
                     groups[f"inferred {len(groups) + 1}"] = group
     for name, tumours in groups.items():
         found[tumours] = name
-    _infer_genes(groups, mutated, genes.index, panels)
+    if groups:
+        _infer_genes(groups, mutated, genes.index, panels)
     _admit_strays(called.assign(panel=pd.Categorical(found)[called.s.to_numpy()]), panels, reading)
     return pd.Series(found, labels.index, dtype=str)
 
@@ -135,6 +137,8 @@ def _fitting(mutated: pd.Series, defined: Panels) -> str | None:
 
 def _infer_genes(groups: dict[str, np.ndarray], mutated: csr_array, genes: pd.Index, panels: Definitions) -> None:
     """A panel has the genes mutated on it, and those of the other panels that it could well have missed by chance."""
+    from focalshift.inputs.panels.versions import gap
+
     counts = {name: mutated[tumours].sum(axis=0) for name, tumours in groups.items()}
     total = sum(counts.values(), np.zeros(len(genes), int))
     seen = (total > 0) | genes.isin(panels.reported)

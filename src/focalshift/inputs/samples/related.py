@@ -12,9 +12,7 @@ from scipy.sparse import csr_array, triu
 from focalshift.cohort.cohort import THRESHOLD
 from focalshift.inputs.reading import some
 from focalshift.inputs.tables.cells import strings
-from focalshift.inputs.tables.distinct import (
-    row_keys,
-)
+from focalshift.inputs.tables.distinct import row_keys
 
 # A variant in more tumours than a patient gives samples is a hotspot, a polymorphism or an artefact.
 MOST_SAMPLES = 30

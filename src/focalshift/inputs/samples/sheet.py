@@ -14,9 +14,7 @@ from focalshift.inputs.samples.names import normals_among
 from focalshift.inputs.samples.patients import believed
 from focalshift.inputs.tables import cells
 from focalshift.inputs.tables.cells import key
-from focalshift.inputs.tables.distinct import (
-    each_distinct,
-)
+from focalshift.inputs.tables.distinct import each_distinct
 from focalshift.inputs.tables.files import File
 from focalshift.inputs.tables.table import PATIENT, SAMPLE, Table, all_names
 

@@ -11,10 +11,7 @@ from focalshift.inputs.genes.chromosomes import build_named, chromosomes
 from focalshift.inputs.reading import OtherTable, Reading, some
 from focalshift.inputs.segments.vcf import as_segment_table
 from focalshift.inputs.tables.cells import counts, is_number, key
-from focalshift.inputs.tables.distinct import (
-    distinct,
-    each_text,
-)
+from focalshift.inputs.tables.distinct import distinct, each_text
 from focalshift.inputs.tables.files import File
 from focalshift.inputs.tables.folders import ANONYMOUS
 from focalshift.inputs.tables.table import CHROM, END, PATIENT, SAMPLE, START, Table, all_names

@@ -6,10 +6,7 @@ import pandas as pd
 from focalshift.errors import FocalshiftError
 from focalshift.inputs.genes.chromosomes import genome_order
 from focalshift.inputs.reading import Reading, few, some
-from focalshift.inputs.tables.distinct import (
-    row_keys,
-    row_order,
-)
+from focalshift.inputs.tables.distinct import row_keys, row_order
 
 # A sample that covers this much of its genome twice is two profiles under one name.
 POOLED_SHARE = 0.25

@@ -10,9 +10,7 @@ import pandas as pd
 from focalshift.cohort.copy_number.baseline import HIGHEST_LOG2, LEAST_BASES, MOST_COPIES, median_level
 from focalshift.errors import FocalshiftError
 from focalshift.inputs.reading import Reading, few, some
-from focalshift.inputs.tables.distinct import (
-    categories,
-)
+from focalshift.inputs.tables.distinct import categories
 
 # Fewer segments than this show nothing of their scale.
 LEAST_SEGMENTS = 20

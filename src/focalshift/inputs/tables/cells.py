@@ -108,10 +108,8 @@ def numbers(
 
     A cell that is no number is an error, or else is missing and told to `fault` with its position.
     """
-    with suppress(pa.ArrowInvalid):
-        values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        if not ((whole or _grouped_by_points(cells, values)) and _fractional(values).any()):
-            return np.floor(values) if whole else values
+    if (plain := plain_numbers(cells, whole=whole)) is not None:
+        return plain
     given = _without(text(cells, place), NO_NUMBER)
     spellings = _spelled(given, ",", ".", whole), _spelled(given, ".", ",", whole)
     (values, wrong), (other, also_wrong) = sorted(spellings, key=lambda spelling: spelling[1].sum())
@@ -125,6 +123,15 @@ def numbers(
             raise FocalshiftError(message)
         fault(at, message)
     return np.where(wrong, np.nan, np.floor(values) if whole else values)
+
+
+def plain_numbers(cells: pa.Array, *, whole: bool = False) -> np.ndarray | None:
+    """As `numbers`, if every cell is written as a program would write it."""
+    with suppress(pa.ArrowInvalid):
+        values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        if not ((whole or _grouped_by_points(cells, values)) and _fractional(values).any()):
+            return np.floor(values) if whole else values
+    return None
 
 
 def _spelled(cells: pa.Array, thousands: str, point: str, whole: bool) -> tuple[np.ndarray, np.ndarray]:

@@ -9,11 +9,11 @@ import re
 import threading
 import warnings
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -28,10 +28,12 @@ from focalshift.inputs.tables.layout import PREVIEW_LINES, Layout, find_layout, 
 from focalshift.inputs.tables.limits import enforce
 from focalshift.inputs.tables.rows import LARGEST_BLOCK, Rows, row_blocks
 from focalshift.inputs.tables.text import PARQUET, WORKBOOKS, opening, text_blocks
+from focalshift.inputs.threads import in_order
 from focalshift.options import Source
 
 Aliases = Mapping[str, Sequence[str]]
 """For each column wanted, the names that it may have, best first."""
+Block = tuple[np.ndarray, list[pa.Array]]
 
 GENE = ("hugo_symbol", "gene_symbol", "symbol", "gene_name", "hgnc_symbol", "gene", "genes")
 SAMPLE = ("tumor_sample_barcode", "sample", "sample_id", "sample_name", "samples", "tumor_sample", "tumour_sample")
@@ -49,6 +51,15 @@ MOST_FAULTS = 100_000
 _FILTERS = threading.Lock()
 
 
+class ValueBlock(NamedTuple):
+    """The `cells` of a matrix's columns, laid end to end, and their `values` if all are plain numbers."""
+
+    lines: np.ndarray
+    labels: list[list[str | None]]
+    cells: pa.Array
+    values: np.ndarray | None
+
+
 @dataclass(frozen=True)
 class Table:
     """A table whose header has been found. Its rows are read on demand, a block at a time."""
@@ -64,6 +75,7 @@ class Table:
     """The last line, if nothing ends it and a cell that was read looks cut off there."""
     faults: dict[int, str] | None = None
     """In a tolerant table, what is wrong with each line that reading has set aside."""
+    threads: int = 1
 
     @cached_property
     def keys(self) -> list[str]:
@@ -162,13 +174,30 @@ class Table:
             value = "" if values is None else repr(values.iloc[[at]].tolist()[0])[:80]
             self.fault(wrong.index[at], f"{self.place(wrong.index[at])}: {message.replace('{}', value)}")
 
-    def blocks(self, positions: Sequence[int], *, ragged: bool = False) -> Iterator[tuple[np.ndarray, list[pa.Array]]]:
+    def blocks(self, positions: Sequence[int], *, ragged: bool = False) -> Iterator[Block]:
         """Line numbers, and the cells of these columns. There is always a first block."""
+        return (parse() for parse in self._unparsed(positions, ragged))
+
+    def value_blocks(self, labels: Sequence[int], positions: Sequence[int]) -> Iterator[ValueBlock]:
+        """A matrix's blocks, with the columns of `labels` as text and those of `positions` as numbers."""
+
+        def converted(parse: Callable[[], Block]) -> ValueBlock:
+            lines, arrays = parse()
+            named = zip(labels, arrays, strict=False)
+            names = [cells.text(array, self.places(lines, [at])).to_pylist() for at, array in named]
+            arrays = arrays[len(labels) :]
+            if isinstance(self.source, pd.DataFrame) and len({array.type for array in arrays}) > 1:
+                arrays = [array.cast(pa.large_string()) for array in arrays]
+            given = pa.concat_arrays(arrays)
+            return ValueBlock(lines, names, given, cells.plain_numbers(given))
+
+        return in_order(converted, self._unparsed([*labels, *positions], ragged=False), self.threads)
+
+    def _unparsed(self, positions: Sequence[int], ragged: bool) -> Iterator[Callable[[], Block]]:
         if isinstance(self.source, pd.DataFrame):
             columns, step = [self.source.iloc[:, at] for at in positions], LARGEST_BLOCK // 4 // len(positions) + 1
             for start in range(0, max(len(self.source), 1), step):
-                arrays = [_arrow(column.iloc[start : start + step]) for column in columns]
-                yield np.arange(len(arrays[0])) + start + 1, arrays
+                yield partial(_frame_block, [column.iloc[start : start + step] for column in columns], start)
             return
         size = min(BLOCK * (len(positions) // COLUMNS_IN_A_BLOCK + 1), LARGEST_BLOCK)
         options = csv.ConvertOptions(
@@ -179,13 +208,9 @@ class Table:
         )
         for rows in row_blocks(self.source, self.name, self.layout, size, headed=self.headed):
             self.headers.update(rows.headers)
-            lines, arrays = self._parse(rows, options, ragged)
-            last = len(self.columns) - 1
-            if rows.unended in lines[-1:] and last in positions and cells.looks_cut(arrays[positions.index(last)]):
-                self.cuts.add(int(lines[-1]))
-            yield lines, arrays
+            yield partial(self._parse, rows, options, ragged)
 
-    def _parse(self, rows: Rows, options: csv.ConvertOptions, ragged: bool) -> tuple[np.ndarray, list[pa.Array]]:
+    def _parse(self, rows: Rows, options: csv.ConvertOptions, ragged: bool) -> Block:
         text, lines, mark, uneven = rows.text or b"\n", rows.lines, self.layout.separator, []
 
         def keep_aside(row: Any) -> str:
@@ -215,9 +240,11 @@ class Table:
             more = pa.table([[row[int(at)] for row in evened] for at in parsed.column_names], schema=parsed.schema)
             order = np.argsort(np.append(np.delete(lines, odd), lines[odd]))
             parsed = pa.concat_tables([parsed, more]).take(order)
-        return lines, [
-            column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in parsed.columns
-        ]
+        arrays = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in parsed.columns]
+        read = options.include_columns
+        if rows.unended in lines[-1:] and names[-1] in read and cells.looks_cut(arrays[read.index(names[-1])]):
+            self.cuts.add(int(lines[-1]))
+        return lines, arrays
 
     def _first_lines(self, rows: Rows, count: int) -> np.ndarray:
         """The line on which each of `count` rows begins, where some have a line break between quotes."""
@@ -236,6 +263,10 @@ class Table:
             self.fault(number, f"{message} Mend the row.")
             return [None] * width
         return [None if cell in cells.MISSING else cell for cell in row] + [None] * (width - len(row))
+
+
+def _frame_block(columns: list[pd.Series], start: int) -> Block:
+    return np.arange(len(columns[0])) + start + 1, list(map(_arrow, columns))
 
 
 def _arrow(column: pd.Series) -> pa.Array:
