@@ -104,17 +104,17 @@ class ShiftModel(ABC):
         A tumour needs the gene's measured activity, or half as much of its targets' squared weight as any has.
         """
         event = self.events[position]
-        if not self.fitted or self.data.complete or event.gene not in self.entity:
+        if not self.fitted or not self.data.missing or event.gene not in self.entity:
             return event
         neighbourhood, gene = self.neighbourhood(event, self.settings.most_proteins), self.entity[event.gene]
         read = np.zeros(len(self.samples), bool)
         if neighbourhood.transcribed >= FEWEST_TARGETS:
             targets = neighbourhood.targets
             weights = np.ones(len(targets.neighbours)) if targets.weights is None else targets.weights**2
-            seen = weights @ self.data.known(MRNA, self.gene_of[targets.neighbours])
+            seen = weights @ ~np.isnan(self.data.at(MRNA, self.gene_of[targets.neighbours]))
             read |= 2 * seen >= seen.max()
         if self.measured[ACTIVE, gene]:
-            read |= self.data.known(ACTIVE, self.gene_of[gene])
+            read |= ~np.isnan(self.data.at(ACTIVE, self.gene_of[[gene]])[0])
         return event.within(read) if read.any() else event
 
     def own_expression(self, events: Sequence[Event]) -> np.ndarray:

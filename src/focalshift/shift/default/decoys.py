@@ -31,7 +31,7 @@ class Decoys:
         return np.abs(self.weights @ own) <= LARGEST_OVERLAP * np.linalg.norm(weights)
 
 
-def make_decoys(wiring: Wiring, data: Observations, scores: np.ndarray, seed: int) -> Decoys:
+def make_decoys(wiring: Wiring, data: Observations, seed: int) -> Decoys:
     """The targets run of each transcription factor, made up with single genes where there are few."""
     edges = wiring.transcribes & data.measured(wiring.names)[MRNA, wiring.target] & (wiring.source != wiring.target)
     ends = wiring.source[edges], data.genes.get_indexer(wiring.names)[wiring.target[edges]]
@@ -41,7 +41,7 @@ def make_decoys(wiring: Wiring, data: Observations, scores: np.ndarray, seed: in
     single = single[: max(FEWEST_SETS - regulons.shape[0], 0)]
     alone = csr_array((np.ones(len(single)), single, np.arange(len(single) + 1)), shape=(len(single), len(data.genes)))
     sets = csr_array(vstack([regulons, alone]), dtype=np.float32)
-    lengths = np.sqrt((sets * sets).sum(axis=1))
+    lengths, scores = np.sqrt((sets * sets).sum(axis=1)), data.values[MRNA]
     on_scores = csr_array((sets.data, data.rows[MRNA, sets.indices], sets.indptr), shape=(sets.shape[0], len(scores)))
     return Decoys(standardised(on_scores @ scores), csr_array(sets / lengths[:, None], dtype=float))
 

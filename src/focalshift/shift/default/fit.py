@@ -18,7 +18,7 @@ from focalshift.shift.default.decoys import make_decoys
 from focalshift.shift.default.footprint import Footprints
 from focalshift.shift.default.scores import StandardScores
 from focalshift.shift.placement import STORED, feature_names
-from focalshift.shift.runs.observations import stacked
+from focalshift.shift.runs.observations import observed
 from focalshift.shift.settings import ShiftSettings
 
 
@@ -43,14 +43,11 @@ class ExpressionFit:
             )
         direct = {PROTEIN: cohort.protein, ACTIVE: cohort.activity}
         parts = {MRNA: scores} | {level: z_scores(values) for level, values in direct.items() if values is not None}
-        self.data = StandardScores(*stacked(parts, pd.Index([])), components)
-        self.genes, self.scores = scores.index, self.data.values[: len(scores)]
-        del scores, parts  # `data` has a copy
-        if np.isnan(self.scores.sum()):
-            self.scores = np.where(np.isnan(self.scores), 0, self.scores)
+        self.data = StandardScores(*observed(parts, pd.Index([])), components)
+        self.genes, self.scores = scores.index, self.data.values[MRNA]
         self.gene_row = {gene: row for row, gene in enumerate(self.genes.tolist())}
         self.deviations = np.sqrt(row_products(self.scores, self.scores) / len(tumours)).clip(min=1e-3)
         self.components, self.features = components.T, feature_names(self.genes, components)
-        self.decoys = make_decoys(embedded, self.data, self.scores, settings.seed)
+        self.decoys = make_decoys(embedded, self.data, settings.seed)
         self.footprints = Footprints(self.scores, self.sheet, settings.seed)
         self.tables = stored(STORED, adjustment, cohort.expression)

@@ -1,7 +1,10 @@
 """What an event does to all genes, without any network: whether it moves any, and whom its tumours resemble."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.linalg import orth
+from scipy.sparse import csr_array
 
 from focalshift.execution.seeds import stream
 from focalshift.pathway.evidence.expression import TUMOURS_PER_COMPONENT
@@ -20,7 +23,7 @@ SUBTYPES = 5  # the strongest components, which come last
 FAVOURED = 6.0  # how much likelier a drawn tumour is on one side of a component
 TAIL = 100  # the largest draws, which stand for an exponential tail
 SIZES = np.array([2, 3, 4, 5, 6, 8, 11, 16, 24, 48])  # larger groups have nearly the null of the last
-GENES_AT_ONCE, DRAWS_AT_ONCE = 512, 8  # so many stay in the processor's cache
+GENES_AT_ONCE, DRAWS_AT_ONCE = 512, 40  # so many stay in the processor's cache
 # A stack of comparisons holds covariates times tumours for each event, so beyond SMALL_DESIGN it is kept short.
 MANY_EVENTS, FEW_EVENTS, SMALL_DESIGN = 96, 24, 40_000
 
@@ -45,17 +48,16 @@ class Footprints:
         free = np.maximum(1 - np.sum(self._basis**2, axis=1), 0)
         noise = sum(np.square(self._projected(scores[block])).sum(axis=0) for block in blocks)
         self._tumour_scale, self._gene_scale = np.sqrt(free / np.maximum(noise, 1e-6)), np.empty(genes, np.float32)
-        groups, weights = self._random_groups(stream(seed, "footprints"))
-        null = np.zeros(weights.shape[:2])
+        groups = self._random_groups(stream(seed, "footprints"))
+        batches = [_NestedGroups(batch, self._sizes, self._basis) for batch in np.split(groups, DRAWS // DRAWS_AT_ONCE)]
+        null = np.zeros((len(self._sizes), DRAWS))
         # Each block of the residuals is made once, for both its genes' scales and their part in the null.
         for block in blocks:
             residuals = self._equalised(scores[block])
             self._gene_scale[block] = np.sqrt(max(free.sum(), 1) / row_products(residuals, residuals).clip(min=1e-12))
             by_tumour = np.ascontiguousarray(residuals.T) * self._gene_scale[block]
-            for start in range(0, DRAWS, DRAWS_AT_ONCE):
-                draws = slice(start, start + DRAWS_AT_ONCE)
-                null[draws] += _excess(weights[draws] @ by_tumour.take(groups[draws], axis=0))
-        self._null = np.sort(null / genes, axis=0).T
+            null += np.hstack([_excess(batch.t(by_tumour)) for batch in batches])
+        self._null = np.sort(null / genes, axis=1)
 
     def elsewhere(self, withheld: np.ndarray) -> np.ndarray:
         """Events by `random_genes`, which holds the scores of some: whether the gene is not withheld."""
@@ -90,8 +92,8 @@ class Footprints:
         """The rows times P N P."""
         return self._projected(self._projected(rows) * self._tumour_scale)
 
-    def _random_groups(self, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """Draws by tumours, and draws by sizes by tumours: the weights with which the first so many give a t.
+    def _random_groups(self, random: np.random.Generator) -> np.ndarray:
+        """Draws by the tumours drawn, as many as the largest group has.
 
         Each draw favours a random subtype: its tumours stay a little alike after its mean is gone, which evenly
         drawn groups would miss.
@@ -101,10 +103,7 @@ class Footprints:
         waits = (
             scales[random.integers(len(scales))] * random.standard_exponential(len(self._basis)) for _ in range(DRAWS)
         )
-        groups = np.array([np.argsort(wait)[: self._sizes[-1]].copy() for wait in waits])
-        nested = (np.arange(self._sizes[-1]) < self._sizes[:, None]).astype(np.float32)
-        lengths = np.sqrt(np.maximum(self._sizes - np.sum((nested @ self._basis[groups]) ** 2, axis=2), 1e-3))
-        return groups, nested / lengths[:, :, None].astype(np.float32)
+        return np.array([np.argsort(wait)[: self._sizes[-1]].copy() for wait in waits])
 
     def _p_value(self, statistic: np.ndarray, size: np.ndarray) -> np.ndarray:
         """Against random groups of about as many tumours. Beyond the largest TAIL of them, the tail is exponential."""
@@ -127,11 +126,35 @@ class Footprints:
         return ratio(np.sum(own * likeness, axis=1), length * root_mean_square(by_chance, elsewhere))
 
 
+class _NestedGroups:
+    """The first so many tumours of each draw, for each of the `sizes`, beside the covariates in `basis`."""
+
+    def __init__(self, draws: np.ndarray, sizes: np.ndarray, basis: np.ndarray) -> None:
+        # Each group is the one before it and a few more tumours, so only those are added.
+        joins = np.searchsorted(sizes, np.arange(sizes[-1]), side="right")
+        cells = (joins * len(draws) + np.arange(len(draws))[:, None]).ravel(), draws.ravel()
+        self._added = csr_array((np.ones(draws.size, np.float32), cells), (len(sizes) * len(draws), len(basis)))
+        self._shape = len(sizes), len(draws), -1
+        free = sizes[:, None] - np.sum(self._sums(basis) ** 2, axis=2)
+        self._scale = (1 / np.sqrt(np.maximum(free, 1e-3)))[:, :, None].astype(np.float32)
+
+    def t(self, residuals: np.ndarray) -> np.ndarray:
+        """Sizes by draws by genes, from residuals of variance 1, tumours by genes."""
+        sums = self._sums(residuals)
+        return np.multiply(sums, self._scale, out=sums)
+
+    def _sums(self, by_tumour: np.ndarray) -> np.ndarray:
+        sums = (self._added @ by_tumour).reshape(self._shape)
+        for smaller, larger in pairwise(sums):
+            larger += smaller
+        return sums
+
+
 def _excess(t: np.ndarray) -> np.ndarray:
     """The sum of max(t^2 - LARGE_T^2, 0) along the last axis. It overwrites t."""
     t *= t
     t -= LARGE_T**2
-    return np.maximum(t, 0, out=t).sum(axis=-1)
+    return np.einsum("...i->...", t.clip(0, np.inf, out=t))
 
 
 def _components(scores: np.ndarray, count: int) -> np.ndarray:

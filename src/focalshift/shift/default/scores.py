@@ -39,7 +39,8 @@ class TreeRun(Run):
     def level(self, values: np.ndarray, precision: Precision = FULL) -> tuple[np.ndarray, np.ndarray]:
         """2 m sum(w z): the log odds that belief propagation gives, to first order in the strength m."""
         assert self.side.observation_weights is not None
-        return 2 * STRENGTH * self.side.observation_weights @ self.data.filled(values), np.ones(values.shape[1], bool)
+        filled = np.where(np.isnan(values), 0, values) if self.data.missing else values
+        return 2 * STRENGTH * self.side.observation_weights @ filled, np.ones(values.shape[1], bool)
 
     def neighbour_levels(self, values: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
         """Exact log odds, from one pass of messages up to the root and one down to each neighbour.

@@ -17,7 +17,7 @@ from focalshift.pathway.evidence.learned import read_evidence_tables
 from focalshift.pathway.evidence.ranks import rank_ratios, thirds
 from focalshift.pathway.neighbourhood import MRNA, Side, Wiring
 from focalshift.pathway.translate import LEVELS, translate
-from focalshift.shift.runs.observations import Levels, Observations, stacked
+from focalshift.shift.runs.observations import Levels, Observations, observed
 from focalshift.shift.runs.runs import FULL, ROUGH, Run
 
 # A table has six free numbers, and each tumour gives an observation of every gene.
@@ -41,7 +41,7 @@ class RankRatios(Observations):
         return Levels(regulators, targets, targets - regulators, 1.0, converged)
 
     def scores(self, genes: np.ndarray) -> np.ndarray:
-        return np.nan_to_num((self.values[self.rows[MRNA, genes]] - 0.5) * np.sqrt(12, dtype=np.float32))
+        return np.nan_to_num((self.at(MRNA, genes) - 0.5) * np.sqrt(12, dtype=np.float32))
 
 
 class PropagatedRun(Run):
@@ -75,7 +75,7 @@ class PropagatedRun(Run):
 
 def ranked(given: dict[int, pd.DataFrame | None]) -> RankRatios:
     ratios = {level: rank_ratios(part) for level, part in given.items() if part is not None and part.count().any()}
-    return RankRatios(*stacked(ratios, ratios[MRNA].index[ratios[MRNA].std(axis=1) < LEAST_RANK_DEVIATION]))
+    return RankRatios(*observed(ratios, ratios[MRNA].index[ratios[MRNA].std(axis=1) < LEAST_RANK_DEVIATION]))
 
 
 def evidence_tables(
@@ -89,11 +89,11 @@ def evidence_tables(
     if not kinds:
         return {}
     model, genes = translate(wiring.pathway), data.genes.get_indexer(wiring.names)
-    values = data.values[:, :: -(-data.values.shape[1] // MOST_TUMOURS)]
+    step = -(-data.values[MRNA].shape[1] // MOST_TUMOURS)
     evidence = [
         Discrete(
             model.levels[measured[level], level],
-            thirds(values[data.rows[level, genes[measured[level]]]]),
+            thirds(data.at(level, genes[measured[level]])[:, ::step]),
             initial_table(),
         )
         for level in kinds.values()

@@ -23,32 +23,36 @@ class Levels:
 
 @dataclass(frozen=True)
 class Observations(ABC):
-    """`values[rows[level, gene]]` holds a gene's measurements in the tumours, and row -1 only NaN.
+    """`values[level][rows[level, gene]]` holds a gene's measurements in the tumours. Without any, its row is -1.
 
-    `flat` marks the genes that vary too little to be neighbours. Data are `complete` if no other row has a NaN.
+    What is missing is 0 in `values`, and marked in `missing`, which has only the levels that lack something.
+    `flat` marks the genes that vary too little to be neighbours.
     """
 
     genes: pd.Index
-    values: np.ndarray
     rows: np.ndarray
+    values: dict[int, np.ndarray]
+    missing: dict[int, np.ndarray]
     flat: np.ndarray
-    complete: bool
 
     @abstractmethod
     def shift(self, regulators: np.ndarray, targets: np.ndarray, converged: np.ndarray) -> Levels:
         """From the gene's level in each run."""
 
+    def at(self, levels: np.ndarray | int, genes: np.ndarray) -> np.ndarray:
+        """Genes by tumours: each one's measurement at its level, or NaN."""
+        rows = self.rows[levels, genes]
+        found = np.full((len(rows), self.values[MRNA].shape[1]), np.nan, np.float32)
+        for level, values in self.values.items():
+            own = np.flatnonzero((rows >= 0) & (levels == level))
+            found[own] = values[rows[own]]
+            if level in self.missing:
+                found[own] = np.where(self.missing[level][rows[own]], np.nan, found[own])
+        return found
+
     def scores(self, genes: np.ndarray) -> np.ndarray:
-        """These genes' expression around 0, with a deviation near 1 and 0 for what is missing."""
-        return self.filled(self.values[self.rows[MRNA, genes]])
-
-    def filled(self, values: np.ndarray) -> np.ndarray:
-        """With 0 for what is missing."""
-        return values if self.complete else np.where(np.isnan(values), 0, values)
-
-    def known(self, level: int, genes: np.ndarray) -> np.ndarray:
-        """Genes by tumours: whether there is a value."""
-        return ~np.isnan(self.values[self.rows[level, genes]])
+        """These measured genes' expression around 0, with a deviation near 1 and 0 for what is missing."""
+        return self.values[MRNA][self.rows[MRNA, genes]]
 
     def measured(self, names: pd.Index) -> np.ndarray:
         """Levels by names."""
@@ -56,18 +60,20 @@ class Observations(ABC):
         return (self.rows[:, genes] >= 0) & (genes >= 0)
 
 
-def stacked(
+def observed(
     parts: dict[int, pd.DataFrame], flat: pd.Index
-) -> tuple[pd.Index, np.ndarray, np.ndarray, np.ndarray, bool]:
-    """The fields of Observations, from each level's genes by tumours."""
+) -> tuple[pd.Index, np.ndarray, dict[int, np.ndarray], dict[int, np.ndarray], np.ndarray]:
+    """The fields of Observations, from each level's genes by tumours. These are taken over, to spare a copy."""
     tumours = parts[MRNA].columns
     genes = pd.Index(sorted(set().union(*(part.index.tolist() for part in parts.values()))))
-    values = np.full((sum(map(len, parts.values())) + 1, len(tumours)), np.nan, np.float32)
-    rows, start = np.full((len(LEVELS), len(genes)), -1), 0
-    for level, part in parts.items():
-        block = values[start : start + len(part)]
-        block[:] = part.reindex(columns=tumours).to_numpy()
-        known = np.flatnonzero(~np.isnan(np.fmax.reduce(block, axis=1)))
-        rows[level, genes.get_indexer(part.index[known])] = start + known
-        start += len(part)
-    return genes, values, rows, flat.get_indexer(genes) >= 0, not np.isnan(values[:-1].sum())
+    rows, values, missing = np.full((len(LEVELS), len(genes)), -1), {}, {}
+    for level, given in parts.items():
+        part = given if given.columns.equals(tumours) else given.reindex(columns=tumours)
+        known = np.arange(len(part))
+        if np.isnan(part.to_numpy().sum()):
+            missing[level] = np.isnan(part.to_numpy())
+            known = known[~missing[level].all(axis=1)]
+            part.fillna(0, inplace=True)
+        rows[level, genes.get_indexer(part.index[known])] = known
+        values[level] = np.ascontiguousarray(part.to_numpy(), np.float32)
+    return genes, rows, values, missing, flat.get_indexer(genes) >= 0

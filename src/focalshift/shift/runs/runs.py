@@ -21,7 +21,7 @@ class Run(ABC):
 
     def values(self, genes: np.ndarray | None = None) -> np.ndarray:
         """Observations by tumours: the neighbours' own data, or those of these genes."""
-        return self.data.values[self.data.rows[self.side.levels, self.genes if genes is None else genes]]
+        return self.data.at(self.side.levels, self.genes if genes is None else genes)
 
     @abstractmethod
     def level(self, values: np.ndarray, precision: Precision = FULL) -> tuple[np.ndarray, np.ndarray]:
