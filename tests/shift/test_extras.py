@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from focalshift.execution.executor import Executor
+from focalshift.shift.default.model import DefaultModel
 from focalshift.shift.diagnostics.validation import Folds, supervised_shift
 from focalshift.shift.paper.model import PaperModel
 from focalshift.shift.settings import ShiftSettings
@@ -21,6 +22,15 @@ def test_cross_validation_finds_signal_and_invents_none(planted, model):
     assert (real.auroc > 0.75).all()
     assert (invented.auroc < 0.7).all()
     assert real.p_value["supervised_shift"] < 0.05 < invented.p_value["supervised_shift"]
+
+
+def test_a_neighbour_that_is_not_selected_leaves_the_others_their_say(world):
+    world.mutate("NFE2L2", slice(20))
+    world.move(world.targets["NFE2L2"][:10], slice(20), 1)
+    model = DefaultModel(world.cohort, world.pathway, ShiftSettings(), Executor(1))
+    runs, folds = model.runs(model.events[0]), Folds(model.events[0], 0)
+    plain, supervised = runs.levels(runs.own_values()).shift, supervised_shift(runs, runs.own_values(), folds)
+    assert folds.whole.m_sep(supervised) > folds.whole.m_sep(plain) > 5
 
 
 def test_a_held_out_tumour_has_no_say_in_its_own_selection(planted):

@@ -39,7 +39,7 @@ class TreeRun(Run):
     def level(self, values: np.ndarray, precision: Precision = FULL) -> tuple[np.ndarray, np.ndarray]:
         """2 m sum(w z): the log odds that belief propagation gives, to first order in the strength m."""
         assert self.side.observation_weights is not None
-        filled = np.where(np.isnan(values), 0, values) if self.data.missing else values
+        filled = np.where(np.isnan(values), 0, values) if np.isnan(values.sum()) else values
         return 2 * STRENGTH * self.side.observation_weights @ filled, np.ones(values.shape[1], bool)
 
     def neighbour_levels(self, values: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
