@@ -6,21 +6,51 @@ import sys
 import pytest
 from llvmlite import binding
 
-COMPILE = """
+RUN = """
+import sys
 import numpy as np
 from focalshift.inference import graph, propagation
 from focalshift.inference.kernel import sweep
 ones = np.ones(1, int)
-propagation.prior(graph.FactorGraph(ones, ones / 9, *[ones[:0]] * 4), [0])
-print(*sweep.run_block.inspect_llvm().values())
+beliefs = propagation.prior(graph.FactorGraph(ones, ones / 9, *[ones[:0]] * 4), [0])
+assert np.allclose(beliefs.probability, 1 / 3)
 """
 
 
 @pytest.fixture(scope="module")
-def kernel(tmp_path_factory):
-    """The kernel's LLVM code, compiled afresh, since numba cannot show cached code."""
+def run(tmp_path_factory):
+    """Runs the kernel, and then this code, in a new process with a cache that was empty at first."""
     settings = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path_factory.mktemp("cache"))}
-    return subprocess.check_output([sys.executable, "-c", COMPILE], env=settings, text=True)
+    return lambda code: subprocess.check_output([sys.executable, "-c", RUN + code], env=settings, text=True)
+
+
+@pytest.fixture(scope="module")
+def kernel(run):
+    """The kernel's LLVM code, compiled afresh, since numba cannot show cached code."""
+    return run("print(*sweep.run_block.inspect_llvm().values())")
+
+
+def assembly(kernel, triple, cpu):
+    binding.initialize_all_targets()
+    binding.initialize_all_asmprinters()
+    try:
+        machine = binding.Target.from_triple(triple).create_target_machine(cpu, opt=1)
+    except RuntimeError:
+        pytest.skip(f"this llvmlite was built without {triple}")
+    module = binding.parse_assembly(kernel)
+    module.triple, module.data_layout = triple, str(machine.target_data)
+    return machine.emit_assembly(module)
+
+
+def test_the_cached_kernel_runs_without_numbas_runtime(kernel, run):
+    assert not re.search(r"call .*@NRT_", kernel)
+    loaded = run("print(len(sweep.run_block.stats.cache_hits), 'numba.typed.typeddict' in sys.modules)")
+    assert loaded.split() == ["1", "False"]
+
+
+def test_the_kernel_has_no_masked_stores_with_avx2(kernel):
+    code = assembly(kernel, "x86_64-unknown-linux-gnu", "znver3")
+    assert "vblendvps" in code and "vmaskmov" not in code
 
 
 def test_the_kernel_computes_in_vectors(kernel):
@@ -33,13 +63,5 @@ def test_the_kernel_computes_in_vectors(kernel):
 )
 def test_the_kernel_compiles_to_vectors_on_arm64(kernel, triple, cpu):
     assert not re.search(r'llvm\.x86|\basm [a-z ]*"[^"]', kernel)
-    binding.initialize_all_targets()
-    binding.initialize_all_asmprinters()
-    try:
-        machine = binding.Target.from_triple(triple).create_target_machine(cpu, opt=1)
-    except RuntimeError:
-        pytest.skip("this llvmlite was built without arm64")
-    module = binding.parse_assembly(kernel)
-    module.triple, module.data_layout = triple, str(machine.target_data)
-    products = re.findall(r"\bf(?:mul|mla|madd)(.*)", machine.emit_assembly(module))
+    products = re.findall(r"\bf(?:mul|mla|madd)(.*)", assembly(kernel, triple, cpu))
     assert sum(".4s" in product for product in products) > 0.9 * len(products) > 100

@@ -1,16 +1,12 @@
 """Belief propagation on one block of samples."""
 
-import zlib
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
-from focalshift.execution.kernels import kernel
+from focalshift.inference.kernel.cache import compiled
 from focalshift.inference.kernel.lanes import (
-    OPTIONS,
     align_stack,
     choose,
     from_bits,
@@ -46,17 +42,9 @@ ALL_LANES = 0xFFFF
 # The likelihood that stands for 0, relative to the other states.
 IMPOSSIBLE = 1e-17
 UNREACHABLE = 1e30  # a tolerance that no change exceeds
-INLINED_MODULES = ("factors", "../graph", "lanes", "layout", "messages", "visit")
 
 # The partition function, which is the likelihood of all the evidence, as value x 2 ** power.
 Partition = tuple[Vector, Vector]
-
-
-def _compiled(function: Callable[..., int]) -> Any:
-    """Numba's cache watches only this file, so the cache's name holds a checksum of what is inlined."""
-    sources = ((Path(__file__).parent / f"{module}.py").read_bytes() for module in INLINED_MODULES)
-    function.__qualname__ += f"_{zlib.crc32(b''.join(sources)):x}"
-    return kernel(function, **OPTIONS)
 
 
 @inlined
@@ -157,7 +145,7 @@ def _read(
     return partition
 
 
-@_compiled
+@compiled
 def run_block(
     layout: Layout,
     work: Workspace,
