@@ -50,7 +50,8 @@ def test_the_cached_kernel_runs_without_numbas_runtime(kernel, run):
 
 def test_the_kernel_has_no_masked_stores_with_avx2(kernel):
     code = assembly(kernel, "x86_64-unknown-linux-gnu", "znver3")
-    assert "vblendvps" in code and "vmaskmov" not in code
+    assert "vblendvps" in code
+    assert "vmaskmov" not in code
 
 
 def test_the_kernel_computes_in_vectors(kernel):
