@@ -5,12 +5,13 @@ import pytest
 
 from focalshift.execution.seeds import stream
 from focalshift.shift.calls import quartile_tail
-from focalshift.shift.default.acting.signature import FOLDS, Learner
+from focalshift.shift.default.acting.signature import FOLDS, Learner, Training
 from focalshift.shift.separation import Comparison, auroc, stratified_folds
 
 
-def learner(scores):
-    return Learner(scores, np.ones(len(scores)), np.zeros(len(scores), bool), np.empty((0, scores.shape[1])))
+def held_out_scores(scores, altered):
+    learner = Learner(scores, np.ones(len(scores)), np.zeros(len(scores), bool))
+    return learner.learn([Training(Comparison(altered, ~altered), np.empty((0, len(altered))), 0, "A")])[0].scores
 
 
 def test_no_tumour_has_a_say_in_the_fit_that_scores_it():
@@ -18,9 +19,9 @@ def test_no_tumour_has_a_say_in_the_fit_that_scores_it():
     scores[:10, altered] += 1
     comparison = Comparison(altered, ~altered)
     fold = stratified_folds(comparison, FOLDS, stream(0, "signature", "A"))
-    before = learner(scores).learn(comparison, 0, "A").scores
+    before = held_out_scores(scores, altered)
     scores[:, 0] += 3
-    changed = ~np.isclose(learner(scores).learn(comparison, 0, "A").scores, before, atol=1e-4)
+    changed = ~np.isclose(held_out_scores(scores, altered), before, atol=1e-4)
     assert np.flatnonzero(changed & (fold == fold[0])).tolist() == [0]
     assert changed[fold != fold[0]].mean() > 0.9
 
@@ -28,7 +29,7 @@ def test_no_tumour_has_a_say_in_the_fit_that_scores_it():
 def test_noise_is_not_learned():
     altered, areas = np.arange(60) < 15, []
     for scores in np.random.default_rng(0).normal(size=(20, 1000, 60)):
-        held_out = learner(scores).learn(Comparison(altered, ~altered), 0, "A").scores
+        held_out = held_out_scores(scores, altered)
         areas.append(auroc(held_out[altered], held_out[~altered]))
     assert np.mean(areas) == pytest.approx(0.5, abs=0.05)
 
@@ -36,7 +37,7 @@ def test_noise_is_not_learned():
 def test_a_faint_signature_calls_no_more_controls_than_stated():
     altered, called = np.arange(300) < 10, []
     for scores in np.random.default_rng(0).normal(size=(20, 1000, 300)):
-        held_out = learner(scores).learn(Comparison(altered, ~altered), 0, "A").scores
+        held_out = held_out_scores(scores, altered)
         called.append(np.mean(quartile_tail(held_out, ~altered)[~altered] <= 0.1))
     assert 0.05 < min(called) < max(called) < 0.16
 

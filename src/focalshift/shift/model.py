@@ -64,6 +64,7 @@ class ShiftModel(ABC):
         self.entity = {name: number for number, name in enumerate(self.names)}
         self.alterations = Alterations(cohort, tumours, settings)
         self.events = choose_events(cohort, self.alterations, settings, self.set_aside_by)
+        self.remembered: dict[int, Scored] = {}  # by position; a task that finds none here scores the event again
         self.fitted = can_fit(cohort, settings)
         if not self.fitted:
             return

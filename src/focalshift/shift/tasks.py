@@ -19,6 +19,7 @@ from focalshift.shift.runs.neighbours import (
 from focalshift.shift.scoring import score
 from focalshift.shift.tables import Columns
 
+MOST_REMEMBERED = 500  # of more events, few get details, and keeping them all would spare little time
 UNSCORED: Columns = {
     **dict.fromkeys(["regulators_run", "targets_run", "shift", "score", "p_value"], np.nan),
     **{"acts": False, "call": UNTESTABLE, "converged": True, "leading_targets": ""},
@@ -40,7 +41,10 @@ class Details:
 def summarise(model: ShiftModel, positions: range) -> list[tuple[Columns, Columns]]:
     """Each event's row of shift, and its altered tumours' rows of shift_samples."""
     events = [model.event(position) for position in positions]
-    return [_summary(model, event, scored) for event, scored in zip(events, model.test(events), strict=True)]
+    found = model.test(events)
+    if len(model.events) <= MOST_REMEMBERED:
+        model.remembered.update(zip(positions, found, strict=True))
+    return [_summary(model, event, scored) for event, scored in zip(events, found, strict=True)]
 
 
 def _summary(model: ShiftModel, event: Event, scored: Scored) -> tuple[Columns, Columns]:
@@ -58,7 +62,7 @@ def detail(model: ShiftModel, key: tuple[int, bool, str | None]) -> Details:
     """For the event at a position, with or without its neighbours' levels, and with its call if it acts."""
     position, drawn, call = key
     event = model.event(position)
-    scored = score(model, event)
+    scored = model.remembered.pop(position, None) or score(model, event)
     if call is not None:
         scored = model.characterised(event, scored, call)
     sides = {kind: neighbours(model, event, scored, kind) for kind in LISTED if scored.neighbourhood}

@@ -9,8 +9,8 @@ from scipy.special import stdtr
 from focalshift.pathway.evidence.expression import standardised
 from focalshift.pathway.neighbourhood import MRNA
 from focalshift.shift.calls import SIGNS, call_counts, quartile_curve, quartile_tail, tumour_calls
-from focalshift.shift.default.acting.signature import Learner, Signature
-from focalshift.shift.default.acting.variants import variant_rows
+from focalshift.shift.default.acting.signature import Learner, Signature, Training
+from focalshift.shift.default.acting.variants import Variants
 from focalshift.shift.events.alterations import KINDS
 from focalshift.shift.events.event import Event
 from focalshift.shift.model import Scored
@@ -31,14 +31,12 @@ def characterised(model: "DefaultModel", event: Event, scored: Scored, call: str
     """Tumours are judged by the event's signature, in place of the shift alone."""
     known, seed, direction = model.comparisons([event], second_hits=True)[0], model.settings.seed, SIGNS.get(call, 0)
     priors = _priors(model, event, scored)
-    rows = {name: values for name, (values, _) in priors.items()}
+    rows = np.reshape([values for values, _ in priors.values()], (len(priors), len(model.samples)))
+    # Decay of the transcript marks truncating mutations, whatever the others do to the protein.
+    variants = Variants(event, model.alterations, known, rows[[name != "transcript" for name in priors]], seed)
     withheld = model.on_chromosomes(event) if event.copy_number else model.own_genes(event)
-
-    def learner(names: list[str]) -> Learner:
-        values = np.reshape([rows[name] for name in names], (len(names), len(model.samples)))
-        return Learner(model.fit.scores, model.fit.deviations, withheld, values)
-
-    signature = learner(list(rows)).learn(known, seed, event.name)
+    learner = Learner(model.fit.scores, model.fit.deviations, withheld)
+    signature, *references = learner.learn([Training(known, rows, seed, event.name), *variants.trainings])
     weights = np.pad(signature.gene_weights, (0, model.data.components.shape[1]))
     weights += sum(share * own for share, (_, own) in zip(signature.prior_weights, priors.values(), strict=True))
     scores = known.adjusted(signature.scores)
@@ -52,13 +50,9 @@ def characterised(model: "DefaultModel", event: Event, scored: Scored, call: str
     tables = {
         "shift_footprints": moved,
         "shift_lookalikes": _lookalikes(model, event, scored, known, tumours),
+        "shift_variants": as_columns("shift_variants", list(variants.rows(references))),
         **_stored(model, event, scored, call, signature, weights, priors),
     }
-    if event.name == event.gene:
-        # Decay of the transcript marks truncating mutations, whatever the others do to the protein.
-        functional = learner([name for name in rows if name != "transcript"])
-        variants = list(variant_rows(event, model.alterations, known, functional, seed))
-        tables["shift_variants"] = as_columns("shift_variants", variants)
     tumours["leading_targets"] = leading_genes(
         model.fit.features[genes], weights[genes], model.fit.scores[genes], signs
     )

@@ -1,5 +1,6 @@
 """An event's signature, learned from its other tumours: how much each tumour looks like one that has it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,46 +28,56 @@ class Signature:
     offset: float
 
 
-@dataclass(frozen=True)
-class Learner:
-    """`scores` is genes by tumours, with their `deviations`. The genes in `withheld` are not used.
+class Training:
+    """The fits of one signature. Every array has a row for the fit to all tumours, and one without each `fold`.
 
     `priors` has rows of standard scores that are expected to matter, such as the shift, and so need not be picked.
     """
 
+    def __init__(self, comparison: Comparison, priors: np.ndarray, seed: int, name: str) -> None:
+        self.fold = stratified_folds(comparison, FOLDS, stream(seed, "signature", name))
+        fits = comparison.among(self.fold != np.arange(-1, FOLDS)[:, None])
+        self.contrast, self.controls, self.priors = fits.contrast, fits.controls, priors
+
+
+@dataclass(frozen=True)
+class Learner:
+    """`scores` is genes by tumours, with their `deviations`. The genes in `withheld` are not used."""
+
     scores: np.ndarray
     deviations: np.ndarray
     withheld: np.ndarray
-    priors: np.ndarray
 
-    def learn(self, comparison: Comparison, seed: int, name: str) -> Signature:
+    def learn(self, trainings: Sequence[Training]) -> list[Signature]:
+        """Several at once, since reading the scores takes most of the time."""
+        effects = np.vstack([training.contrast for training in trainings], dtype=np.float32) @ self.scores.T
+        effects *= ~self.withheld / self.deviations
+        return list(map(self._signature, trainings, np.split(effects, len(trainings))))
+
+    def _signature(self, training: Training, effects: np.ndarray) -> Signature:
         """A sum of the priors and one score of genes, each weighted by its effect d in deviations, shrunk.
 
-        A prior keeps d (1 - 1 / t^2). Every array has a row for the fit to all tumours, and one without each fold.
+        A prior keeps d (1 - 1 / t^2).
         """
-        fold = stratified_folds(comparison, FOLDS, stream(seed, "signature", name))
-        training = comparison.among(fold != np.arange(-1, FOLDS)[:, None])
         error = np.linalg.norm(training.contrast, axis=1, keepdims=True)
-        weights, excess = self._centroids(training.contrast, error)
+        weights, excess = self._centroids(effects, error)
         centroid = weights @ self.scores
-        prior = training.contrast @ self.priors.T
+        prior = training.contrast @ training.priors.T
         prior *= np.maximum(1 - error**2 / np.maximum(prior**2, 1e-12), 0)
         # Were some folds to score every tumour 0, the controls' quartiles would make the other folds' look extreme.
         trust = np.where(prior.any(axis=1), excess / _moments(centroid, training.controls)[1] ** 2, 1)
-        scores = prior @ self.priors + trust[:, None] * centroid
+        scores = prior @ training.priors + trust[:, None] * centroid
         centre, scale = _moments(scores, training.controls)
-        held_out = np.choose(fold + 1, (scores - centre[:, None]) / scale[:, None])
+        held_out = np.choose(training.fold + 1, (scores - centre[:, None]) / scale[:, None])
         return Signature(
             held_out, trust[0] * weights[[0]].toarray()[0] / scale[0], prior[0] / scale[0], centre[0] / scale[0]
         )
 
-    def _centroids(self, contrasts: np.ndarray, error: np.ndarray) -> tuple[csr_array, np.ndarray]:
+    def _centroids(self, effects: np.ndarray, error: np.ndarray) -> tuple[csr_array, np.ndarray]:
         """The genes' weights in a shrunken centroid, in which each keeps d (1 - LEAST_T / |t|).
 
         Also how far the sum of these squared exceeds what noise would give: beside a prior, only that much counts.
         """
-        effects = contrasts.astype(np.float32) @ self.scores.T
-        effects *= ~self.withheld / self.deviations
         sizes, last = np.abs(effects), -min(MOST_GENES + 1, len(self.scores))
         least = np.maximum(LEAST_T * error[:, 0], np.partition(sizes, last)[:, last])
         fits, genes = np.divmod(np.flatnonzero(sizes > least[:, None]), len(self.scores))

@@ -1,6 +1,6 @@
 """Whether each class or hotspot of a gene acts like its truncating mutations, its others, or neither."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import stdtr
 
 from focalshift.cohort.cohort import TRUNCATING
-from focalshift.shift.default.acting.signature import Learner
+from focalshift.shift.default.acting.signature import Signature, Training
 from focalshift.shift.events.alterations import Alterations
 from focalshift.shift.events.choice import HOTSPOT_TUMOURS
 from focalshift.shift.events.event import Event
@@ -19,32 +19,47 @@ MOST_HOTSPOTS = 12
 LEVEL = 0.05
 
 
-def variant_rows(
-    event: Event, alterations: Alterations, known: Comparison, learner: Learner, seed: int
-) -> Iterator[dict[str, Any]]:
-    """Each group is scored by signatures that were learned without any of its tumours."""
-    variants = alterations.variants(event.gene)
-    variants = variants[variants["alters"] & known.altered[variants["tumour"]]]
-    truncated = alterations.mask(variants["tumour"][variants["effect"].isin(TRUNCATING)])
-    groups = _groups(variants, truncated, alterations)
-    for name, group in groups:
-        row = {"gene": event.gene, "event": event.name, "variant": name, "n_altered": int(group.sum())}
-        alike, apart = [], []
-        for label, kind in ("truncating", truncated), ("other", known.altered & ~truncated):
-            if (reference := kind & ~group).sum() < FEWEST_REFERENCE:
-                continue
-            taught, judged = (Comparison(tumours, known.controls, *known.covariates) for tumours in (reference, group))
-            if not (taught.testable and judged.testable):
-                continue
-            scores = learner.learn(taught, seed, f"{event.name} {name} {label}").scores
-            if _exceeds(taught, scores) >= LEVEL:
-                continue  # the reference has no signature of its own
-            p_value = _exceeds(judged, scores)
-            row |= {f"like_{label}": judged.contrast @ scores / (taught.contrast @ scores), f"p_{label}": p_value}
-            alike += [label] * (p_value < LEVEL)
-            apart.append(_exceeds(Comparison(reference, group), scores) < LEVEL / len(groups))
-        unlike = "neither" if apart and all(apart) else "undecided"
-        yield row | {"acts_like": "both" if len(alike) > 1 else alike[0] if alike else unlike}
+class Variants:
+    """Each group is scored by signatures that were learned without any of its tumours, one of each of `trainings`."""
+
+    def __init__(
+        self, event: Event, alterations: Alterations, known: Comparison, priors: np.ndarray, seed: int
+    ) -> None:
+        """Only an event of all a gene's mutations has any groups."""
+        self._event = event
+        self._groups: list[tuple[str, np.ndarray]] = []
+        self._tests: list[tuple[str, str, Comparison, Comparison]] = []
+        self.trainings: list[Training] = []
+        if event.name != event.gene:
+            return
+        variants = alterations.variants(event.gene)
+        variants = variants[variants["alters"] & known.altered[variants["tumour"]]]
+        truncated = alterations.mask(variants["tumour"][variants["effect"].isin(TRUNCATING)])
+        self._groups = _groups(variants, truncated, alterations)
+        for name, group in self._groups:
+            for label, kind in ("truncating", truncated), ("other", known.altered & ~truncated):
+                if (reference := kind & ~group).sum() < FEWEST_REFERENCE:
+                    continue
+                taught, judged = (Comparison(own, known.controls, *known.covariates) for own in (reference, group))
+                if taught.testable and judged.testable:
+                    self._tests.append((name, label, taught, judged))
+                    self.trainings.append(Training(taught, priors, seed, f"{event.name} {name} {label}"))
+
+    def rows(self, signatures: Sequence[Signature]) -> Iterator[dict[str, Any]]:
+        """Those of shift_variants, from the signatures of `trainings`."""
+        for name, group in self._groups:
+            row = {"gene": self._event.gene, "event": self._event.name, "variant": name, "n_altered": int(group.sum())}
+            alike, apart = [], []
+            for (tested, label, taught, judged), signature in zip(self._tests, signatures, strict=True):
+                # The reference may have no signature of its own.
+                if tested != name or _exceeds(taught, scores := signature.scores) >= LEVEL:
+                    continue
+                p_value = _exceeds(judged, scores)
+                row |= {f"like_{label}": judged.contrast @ scores / (taught.contrast @ scores), f"p_{label}": p_value}
+                alike += [label] * (p_value < LEVEL)
+                apart.append(_exceeds(Comparison(taught.altered, group), scores) < LEVEL / len(self._groups))
+            unlike = "neither" if apart and all(apart) else "undecided"
+            yield row | {"acts_like": "both" if len(alike) > 1 else alike[0] if alike else unlike}
 
 
 def _groups(variants: pd.DataFrame, truncated: np.ndarray, alterations: Alterations) -> list[tuple[str, np.ndarray]]:
