@@ -1,10 +1,9 @@
 """What is altered: the one table that the analyses, the figures and the exports read."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import union_categoricals
 
 from focalshift import reference
 from focalshift.cohort.cohort import PROTEIN_CHANGING
@@ -49,20 +48,34 @@ def alteration_table(
     parts = [part for part in parts if len(part.event)] or [_one_each(empty(ALTERATION_COLUMNS))]
     starts = np.cumsum([0, *(len(part.events) for part in parts)])
     event = np.concatenate([part.event + start for part, start in zip(parts, starts, strict=False)])
-    events = pd.concat([_described(part.events) for part in parts], ignore_index=True)
-    order = np.argsort(coverage.samples.index.get_indexer(events["sample"])[event], kind="stable")
-    events = events.astype(dict.fromkeys(events.columns.drop(["log2", "row"]), "category"))
-    table = events.take(event[order]).reset_index(drop=True)
-    table.insert(1, "gene", union_categoricals([part.gene for part in parts], sort_categories=True).take(order))
-    return table
+    columns: dict[str, Any] = {}
+    for name, kind in ALTERATION_COLUMNS.items():
+        if name == "gene":
+            columns[name] = _united([part.gene for part in parts])
+        elif kind is str:
+            columns[name] = _united([_coded(part.events, name) for part in parts])
+        else:
+            own = [np.broadcast_to(part.events.get(name, np.nan), len(part.events)) for part in parts]
+            columns[name] = np.concatenate(own).astype(kind)
+    order = np.argsort(places_in(coverage.samples.index, pd.Series(columns["sample"]))[event], kind="stable")
+    event = event[order]
+    return pd.DataFrame({name: own[order if name == "gene" else event] for name, own in columns.items()}, copy=False)
 
 
 def count_tumours(alterations: pd.DataFrame, genes: pd.Index) -> pd.DataFrame:
     """Genes by KINDS, the tumours that have such an alteration."""
     g, k = places_in(genes, alterations.gene), places_in(pd.Index(KINDS), alterations.kind)
     cells, s = len(genes) * len(KINDS), pd.factorize(alterations["sample"])[0]
-    distinct = pd.unique((s * cells + g * len(KINDS) + k)[g >= 0])
+    keys = np.sort((s * cells + g * len(KINDS) + k)[g >= 0])
+    distinct = keys[np.diff(keys, prepend=-1) > 0]
     return pd.DataFrame(np.bincount(distinct % cells, minlength=cells).reshape(-1, len(KINDS)), genes, list(KINDS))
+
+
+class _Coded(NamedTuple):
+    """A column of text, as places among its `labels`."""
+
+    codes: np.ndarray
+    labels: pd.Index
 
 
 class _Part(NamedTuple):
@@ -70,62 +83,73 @@ class _Part(NamedTuple):
 
     events: pd.DataFrame
     event: np.ndarray
-    gene: pd.Categorical
+    gene: _Coded
 
 
 def _one_each(events: pd.DataFrame) -> _Part:
-    return _Part(events, np.arange(len(events)), pd.Categorical(events.gene.astype(str)))
+    return _Part(events, np.arange(len(events)), _coded(events, "gene"))
 
 
-def _described(events: pd.DataFrame) -> pd.DataFrame:
-    columns = {name: kind for name, kind in ALTERATION_COLUMNS.items() if name != "gene"}
-    given = {name: events.get(name, "" if kind is str else np.nan) for name, kind in columns.items()}
-    return pd.DataFrame(given, events.index).astype(columns)
+def _coded(events: pd.DataFrame, name: str) -> _Coded:
+    """A column that these events lack is empty."""
+    if name not in events:
+        return _Coded(np.zeros(len(events), int), pd.Index([""]))
+    return _Coded(*pd.factorize(events[name]))
+
+
+def _united(columns: list[_Coded]) -> pd.Categorical:
+    """One column after another, with sorted categories."""
+    labels = [pd.Series(column.labels).astype(str) for column in columns]
+    place, categories = pd.factorize(pd.concat(labels), sort=True)
+    places = np.split(place.astype(np.int32), np.cumsum([len(own) for own in labels[:-1]], dtype=int))
+    codes = np.concatenate([own[column.codes] for own, column in zip(places, columns, strict=True)])
+    return pd.Categorical.from_codes(codes, categories)
 
 
 def _mutations(mutations: pd.DataFrame) -> pd.DataFrame:
     """Those that change the protein, and those at an established site, such as a promoter."""
-    text = mutations[["sample", "gene", "effect", "site", "protein_change"]].astype(TEXT).fillna("")
-    kept = np.flatnonzero(text.effect.isin(PROTEIN_CHANGING) | (text.site != ""))
-    rows = text.iloc[kept].assign(kind=MUTATION, row=kept)
-    unnamed = rows.site.where(rows.site != "", rows.effect)
-    return rows.assign(change=rows.protein_change.where(rows.protein_change != "", unnamed)).drop(
-        columns="protein_change"
-    )
+    site = mutations.site.astype(TEXT).fillna("")
+    kept = np.flatnonzero((places_in(pd.Index(PROTEIN_CHANGING), mutations.effect) >= 0) | (site != ""))
+    rows = mutations[["sample", "gene", "effect", "protein_change"]].assign(site=site).take(kept)
+    rows = rows.astype(TEXT).fillna("")
+    change = rows.pop("protein_change")
+    change = change.where(change != "", rows.site.where(rows.site != "", rows.effect))
+    return rows.assign(change=change, kind=_either(np.zeros(len(rows), bool), MUTATION), row=kept)
+
+
+def _either(second: np.ndarray, *labels: str) -> pd.Categorical:
+    return pd.Categorical.from_codes(second.astype(np.int8), pd.Index(labels))
 
 
 def _copy_number(lesions: pd.DataFrame, kind: str, genes: pd.DataFrame, coverage: Coverage) -> _Part:
     """A deletion alters every gene that it touches, and an amplification those whose middle it holds."""
-    deep = lesions.amplitude.abs() >= DEEP[kind]
+    size = np.abs(lesions.amplitude.to_numpy())
+    deep = size >= DEEP[kind]
     chosen = np.flatnonzero((lesions.kind == kind) & (deep | (lesions.height >= LEAST_HEIGHT[kind])))
-    chosen = chosen[np.argsort(-lesions.amplitude.abs().to_numpy()[chosen], kind="stable")]
-    middle = (genes.start.astype(np.int64) + genes.end) // 2
-    i, g = overlapping_pairs(lesions.iloc[chosen], genes.assign(start=middle, end=middle) if kind == "gain" else genes)
+    chosen = chosen[np.argsort(-size[chosen], kind="stable")]
+    own, middle = lesions.take(chosen), (genes.start.astype(np.int64) + genes.end) // 2
+    i, g = overlapping_pairs(own, genes.assign(start=middle, end=middle) if kind == "gain" else genes)
     panel, covered = coverage.by_panel("copy_number", genes.index)
-    s = panel.index.get_indexer(lesions["sample"].iloc[chosen])[i]
+    s = places_in(panel.index, own["sample"])[i]
     on_panel = covered.to_numpy(bool)[g, covered.columns.get_indexer(panel)[s]]
     # Lesions that recur with the same ends are inherited variants, except at a known target with fixed breakpoints.
-    inherited = lesions.reindex(columns=["germline_like"]).germline_like.eq(True).to_numpy()[chosen]
+    inherited = own.reindex(columns=["germline_like"]).germline_like.eq(True).to_numpy()
     mechanisms = reference.established().mechanisms
-    kept = on_panel & (
-        ~inherited[i] | genes.index.isin(mechanisms.index[mechanisms.str.contains(KIND_OF_LESION[kind])])[g]
-    )
+    targets = mechanisms.index[mechanisms.str.contains(KIND_OF_LESION[kind])]
+    kept = on_panel & (~inherited[i] | (targets.get_indexer(genes.index) >= 0)[g])
     # Of a tumour's lesions in one gene, the strongest is kept.
-    order = np.flatnonzero(kept)[np.argsort(i[kept], kind="stable")]
-    first = order[np.unique(s[order] * len(genes) + g[order], return_index=True)[1]]
-    own = lesions.iloc[chosen]
-    described = pd.DataFrame(
-        {
-            "sample": own["sample"],
-            "kind": KIND_OF_LESION[kind],
-            "change": own.amplitude.map("log2 {:+.2f}".format).astype(str),
-            "log2": own.amplitude,
-            "depth": np.where(deep.iloc[chosen], "deep", "shallow"),
-            "extent": np.where(own.focal, "focal", "broad"),
-            "row": chosen,
-        }
+    pair, i = np.divmod(np.sort(((s * len(genes) + g) * len(own) + i)[kept]), len(own))
+    first = np.diff(pair, prepend=-1) > 0
+    levels, level = np.unique(own.amplitude, return_inverse=True)
+    described = own[["sample"]].assign(
+        kind=_either(np.zeros(len(own), bool), KIND_OF_LESION[kind]),
+        change=pd.Categorical([f"log2 {value:+.2f}" for value in levels.tolist()])[level],
+        log2=own.amplitude,
+        depth=_either(deep[chosen], "shallow", "deep"),
+        extent=_either(own.focal.to_numpy(bool), "broad", "focal"),
+        row=chosen,
     )
-    return _Part(described, i[first], pd.Categorical.from_codes(g[first], genes.index.astype(str)))
+    return _Part(described, i[first], _Coded(pair[first] % len(genes), genes.index))
 
 
 def _fusions(fusions: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:

@@ -109,3 +109,10 @@ class Cohort:
             coverage=self.coverage,
             measured=None if self.profiles is None else self.profiles.genes.index,
         )
+
+    @cached_property
+    def n_altered(self) -> pd.DataFrame:
+        """Genes by kinds of alteration, the tumours that have one."""
+        from focalshift.cohort.alterations import count_tumours
+
+        return count_tumours(self.alterations, self.genes.index)

@@ -31,16 +31,6 @@ class GeneSets:
         run, place = spread(self.first, self.stop)
         return self.owner[run], self.order[place]
 
-    def sizes(self) -> np.ndarray:
-        """The number of genes in each set."""
-        return np.bincount(self.owner, self.stop - self.first, self.count)
-
-    def n_covering(self) -> np.ndarray:
-        """For each gene, the number of sets that hold it."""
-        total, edges = np.empty(len(self.order), np.int64), len(self.order) + 1
-        total[self.order] = np.cumsum(np.bincount(self.first, None, edges) - np.bincount(self.stop, None, edges))[:-1]
-        return total
-
     def sum_within(self, of_gene: np.ndarray) -> np.ndarray:
         """For each set, the sum over its genes."""
         total = np.zeros(self.count)
@@ -94,6 +84,14 @@ class GeneLayout:
     def between(self, start: np.ndarray, end: np.ndarray) -> GeneSets:
         """The same for intervals that are given `on_one_axis`."""
         return self._select(self._end, start, self._start, end)
+
+    def n_between(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+        """The number of genes that overlap each of these intervals, for which no layers are needed."""
+        return np.searchsorted(np.sort(self._start), end, side="right") - np.searchsorted(np.sort(self._end), start)
+
+    def n_covering(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+        """For each gene, the number of the intervals that start by its end, less those that end before its start."""
+        return np.searchsorted(np.sort(start), self._end, side="right") - np.searchsorted(np.sort(end), self._start)
 
     def contained(self, intervals: pd.DataFrame) -> GeneSets:
         """The genes that lie wholly inside each interval."""

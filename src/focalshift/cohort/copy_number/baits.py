@@ -64,7 +64,7 @@ def ends_at_genes(segments: pd.DataFrame, genes: pd.DataFrame) -> bool:
     """Whether segments end within genes far more often than the half of the time that an array's or a genome's do."""
     layout = GeneLayout(genes)
     ends = np.sort(layout.on_one_axis(segments)[1])
-    return bool(np.count_nonzero(layout.between(ends, ends).sizes()) > IN_GENES * len(ends))
+    return bool(np.count_nonzero(layout.n_between(ends, ends)) > IN_GENES * len(ends))
 
 
 def _broken_genes(segments: pd.DataFrame, genes: pd.DataFrame) -> np.ndarray:
@@ -77,9 +77,9 @@ def _broken_genes(segments: pd.DataFrame, genes: pd.DataFrame) -> np.ndarray:
     follows = np.flatnonzero((np.diff(sample) == 0) & (np.diff(pd.factorize(segments.chrom)[0]) == 0))
     if len(follows) < FEWEST_BREAKS or not _lists_whole_genomes(segments):
         return everything
-    touched = layout.between(end[follows], start[follows + 1]).sizes()
+    touched = layout.n_between(end[follows], start[follows + 1])
     if min(np.mean(touched == 1), np.mean(touched >= 2 + SKIPPED_GENES)) < TELLING_SHARE:
         return everything
     ends = pd.unique(np.append(start, end))
-    broken = layout.between(ends, ends).n_covering() >= 2
+    broken = layout.n_covering(ends, ends) >= 2
     return broken if broken.sum() <= LARGEST_PANEL else everything

@@ -29,6 +29,6 @@ def _tumours_hit(s: np.ndarray, ends: np.ndarray, layout: GeneLayout, baits: Bai
         own = baits.panel[s] == panel
         (start, end), followed = ends[:, own], np.flatnonzero(np.diff(s[own]) == 0)
         # A gene that reaches across the gap between two steps has been counted for both.
-        twice = layout.between(start[followed + 1], end[followed]).n_covering()
-        total += (layout.between(start, end).n_covering() - twice) * covered
+        twice = layout.between(start[followed + 1], end[followed]).pairs()[1]
+        total += (layout.n_covering(start, end) - np.bincount(twice, minlength=len(total))) * covered
     return total

@@ -59,6 +59,8 @@ def prepare_copy_number(cohort: Cohort, threshold: float) -> CopyNumber | None:
     """
     if cohort.segments is None and cohort.copy_number is None:
         return None
+    if cohort.segments is not None:  # each step below would look the names up again
+        cohort = replace(cohort, segments=cohort.segments.astype({"sample": "category", "chrom": "category"}))
     tumours = cohort.coverage.tumours("copy_number")
     by_gene = ~cohort.samples.has_segments[tumours].to_numpy(bool) | (cohort.segments is None)
     genes, extent, baits = _assayed(cohort, tumours, cohort.copy_number if by_gene.any() else None)

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
-from focalshift.cohort.alterations import AMPLIFICATION, DELETION, count_tumours
+from focalshift.cohort.alterations import AMPLIFICATION, DELETION
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.prepared import CopyNumber
 from focalshift.columns import conform, empty, typed
 from focalshift.genome.axis import on_axis
 from focalshift.genome.centromeres import centromeres
+from focalshift.genome.intervals import spread
 from focalshift.statistics import benjamini_hochberg
 
 ARM_COLUMNS = {
@@ -47,7 +48,7 @@ def expected_alterations(cohort: Cohort, copy_number: CopyNumber) -> pd.DataFram
     That is the arm's median frequency, which its peaks do not raise, and at least half a tumour of the cohort.
     """
     genes, assayed = copy_number.genes, copy_number.baits.n_assayed
-    frequency = count_tumours(cohort.alterations, genes.index)[[AMPLIFICATION, DELETION]].div(assayed, axis=0)
+    frequency = cohort.n_altered[[AMPLIFICATION, DELETION]].take(genes.g).div(assayed, axis=0)
     # An arm with a few genes of a panel may have nothing but targets.
     by_arm = frequency.groupby(_arm_numbers(genes, cohort.build))
     usual = by_arm.transform("median").where(by_arm.transform("count") >= FEWEST_GENES, frequency.median(), axis=1)
@@ -80,9 +81,10 @@ def _arms(genes: pd.DataFrame, build: str | None) -> pd.DataFrame:
 def _tumours_altered(steps: pd.DataFrame, genes: pd.DataFrame, arms: pd.DataFrame) -> np.ndarray:
     """For each arm, the tumours in whose steps over half of its genes start."""
     starts, s, k = on_axis(genes.k, genes.start), steps.s.to_numpy(), steps.k.to_numpy()
-    passed, counts = np.searchsorted(starts, [on_axis(k, steps.start), on_axis(k, steps.end + 1)]), []
-    for chromosome, first, stop in arms[["k", "first", "stop"]].to_numpy():
-        rows = np.flatnonzero(k == chromosome)
-        low, high = passed[:, rows].clip(first, stop)
-        counts.append(np.sum(np.bincount(s[rows], high - low) > (stop - first) / 2))
-    return np.array(counts)
+    low, high = np.searchsorted(starts, [on_axis(k, steps.start), on_axis(k, steps.end + 1)])
+    # A step may reach into both arms of its chromosome.
+    first, stop = arms["first"].to_numpy(), arms.stop.to_numpy()
+    i, arm = spread(np.searchsorted(stop, low, side="right"), np.searchsorted(first, high))
+    held = np.minimum(high[i], stop[arm]) - np.maximum(low[i], first[arm])
+    by_tumour = np.bincount(s[i] * len(arms) + arm, held, (s.max(initial=0) + 1) * len(arms)).reshape(-1, len(arms))
+    return np.sum(by_tumour > (stop - first) / 2, axis=0)

@@ -3,7 +3,7 @@
 Members are rows of `CopyNumberModel`'s description, and peaks are the rows of their leaders.
 """
 
-from typing import Any
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -33,7 +33,12 @@ def of_peaks(peaks: pd.DataFrame) -> list[str]:
     """Each names its `summit`, the gene that has the `best_fit`."""
     average = np.array([[np.inf, 1, 1, 1, 1]]).T
     merits = _merits(peaks, np.arange(len(peaks)), average)
-    return list(map(_of_peak, peaks.astype(object).itertuples(), merits))
+    names = ["gene", "summit", "genes", "targets", "flags", "enough", "significant", "fit", "best_fit", "probability"]
+    rows = zip(*(peaks[name].tolist() for name in names), strict=True)
+    return [
+        _of_peak(SimpleNamespace(**dict(zip(names, row, strict=True))), own)
+        for row, own in zip(rows, merits, strict=True)
+    ]
 
 
 def of_members(members: pd.DataFrame, peaks: pd.DataFrame) -> list[str]:
@@ -70,7 +75,7 @@ def of_outsiders(genes: pd.DataFrame, peaks: pd.DataFrame) -> np.ndarray:
     return reasons
 
 
-def _of_peak(peak: Any, merits: list[str]) -> str:
+def _of_peak(peak: SimpleNamespace, merits: list[str]) -> str:
     if not peak.enough:
         return f"{peak.gene} fits best, but so few tumours cannot show that a lesion recurs."
     if peak.flags and not peak.targets:
@@ -78,7 +83,7 @@ def _of_peak(peak: Any, merits: list[str]) -> str:
     place = "it lies at the summit of the lesions"
     if peak.fit * TELLING <= peak.best_fit:
         place = f"it is in most of the lesions (which centre on {peak.summit})"
-    reasons, probability = _joined([place, *merits]), peak.leader_probability
+    reasons, probability = _joined([place, *merits]), peak.probability
     if not peak.significant:
         return f"Chance could give this many lesions somewhere in the genome. {peak.gene} leads: {reasons}."
     if not peak.targets:

@@ -77,8 +77,9 @@ def find_peaks(copy_number: CopyNumber) -> tuple[Peaks, pd.DataFrame]:
                 p_values[f"p_{chromosome.kind}"][chromosome.rows] = np.exp(log_p)
             if log_p.min() <= np.log(PEAKS.weakest_p):
                 summit = _summit(chromosome, own[0], log_p)
-                found[chromosome].append(_describe(chromosome, own, summit))
-                _set_aside(chromosome, own[0], summit)
+                x = _by_tumour(chromosome, own[0], summit)
+                found[chromosome].append(_describe(chromosome, own, summit, x))
+                _set_aside(chromosome, summit, x)
     return _together([peak for own in found.values() for peak in own]), pd.DataFrame(p_values, copy_number.genes.index)
 
 
@@ -125,18 +126,19 @@ def _gap(chromosome: Chromosome, gene: int, start: np.ndarray, end: np.ndarray) 
 
 
 def _by_tumour(chromosome: Chromosome, scores: Scores, gene: int) -> np.ndarray:
-    runs = chromosome.holding(gene)
+    runs = np.flatnonzero(chromosome.holding(gene))
     return np.bincount(chromosome.tumour[runs], scores.x[runs], chromosome.slices.s.max() + 1)
 
 
-def _describe(chromosome: Chromosome, tests: list[Scores], summit: int) -> _Peak:
+def _describe(chromosome: Chromosome, tests: list[Scores], summit: int, x: np.ndarray) -> _Peak:
+    """`x` is each tumour's score at the summit."""
     scores, slices = tests[0], chromosome.slices
-    x = _by_tumour(chromosome, scores, summit)
     genes = _members(chromosome, scores, summit, x)
     runs = np.flatnonzero((chromosome.first <= genes[-1]) & (chromosome.stop > genes[0]) & (scores.x > 0))
     run, member = spread(np.searchsorted(genes, chromosome.first[runs]), np.searchsorted(genes, chromosome.stop[runs]))
-    hits = {name: test.x[runs][run] for name, test in zip(SCORES, tests, strict=True)}
-    hits |= {"member": member, "s": chromosome.tumour[runs][run]}
+    runs = runs[run]
+    hits = {name: test.x[runs] for name, test in zip(SCORES, tests, strict=True)}
+    hits |= {"member": member, "s": chromosome.tumour[runs]}
     variance = np.square(x).sum() + np.bincount(member, hits["x"] * (hits["x"] - 2 * x[hits["s"]]))
     members = {
         "g": chromosome.g[genes],
@@ -177,9 +179,9 @@ def _rests_on(doubtful: np.ndarray, s: np.ndarray, w: np.ndarray, scores: Scores
     return bool(log_tails([scores.null.at(np.array([summit]))], rest)[0] >= np.log(PEAKS.somatic_p))
 
 
-def _set_aside(chromosome: Chromosome, scores: Scores, summit: int) -> None:
+def _set_aside(chromosome: Chromosome, summit: int, x: np.ndarray) -> None:
     """An amplicon comes in pieces, and a deletion just beside a gene can still silence it."""
-    x, slices = _by_tumour(chromosome, scores, summit), chromosome.slices
+    slices = chromosome.slices
     nearby = np.abs(slices.middle - chromosome.gene_middle[summit]) < PEAKS.same_amplicon
     in_amplicon = nearby & (x >= _faint(x))[slices.s]
     chromosome.left &= (_gap(chromosome, summit, slices.start, slices.end) > PEAKS.same_peak) & ~in_amplicon

@@ -70,16 +70,21 @@ class Tails:
         rate = mean / (single * sizes).sum(axis=1)[null]
         margin = FAR * np.sqrt(rate * (single * sizes**2).sum(axis=1)[null] + mean**2 / shape)
         length = (highest / step + 2 + (highest / step > mean + margin) * (margin + 4 * STEPS)).astype(int)
-        left = np.flatnonzero(highest > expected)
+        # Neighbours often expect the same, and then the first gene's tail serves them all.
+        tested, twin = np.flatnonzero(highest > expected), np.arange(len(null))
+        opens = np.flatnonzero(np.diff([null[tested], rate[tested], shape[tested]], prepend=-1).any(axis=0))
+        left = tested[opens]
+        twin[tested] = np.repeat(left, np.diff(opens, append=len(tested)))
+        length[left] = np.maximum.reduceat(length[tested], opens)
         left = left[np.argsort(-length[left], kind="stable")]
         blocks, first, stride, used = [np.empty(0)], np.zeros(len(null), int), np.zeros(len(null), int), 0
         while len(left):
             # Genes of like length go together, as many as the processor's cache holds.
-            genes, left = np.split(left, [np.clip(2**16 // length[left[0]], 128, 1024)])
+            genes, left = np.split(left, [min(max(2**18 // length[left[0]], 250), 1000)])
             blocks.append(_survival(single[null[genes]], rate[genes], shape[genes], length[genes]).ravel())
             first[genes], stride[genes] = used + np.arange(len(genes)), len(genes)
             used += len(blocks[-1])
-        return cls(step, expected, np.concatenate(blocks), first, stride)
+        return cls(step, expected, np.concatenate(blocks), first[twin], stride[twin])
 
     def log_p(self, score: np.ndarray) -> np.ndarray:
         """log P(S >= score), interpolated between steps; 0 where the score is no more than expected."""
@@ -106,11 +111,13 @@ def _survival(single: np.ndarray, rate: np.ndarray, shape: np.ndarray, length: n
     factors[1::2] = single.T[::-1] * (rate / (rate + shape))
     factors[::2] = factors[1::2] * np.arange(STEPS, 0, -1)[:, None] * shape
     history[0] = (shape / (rate + shape)) ** shape
-    for row in range(2, len(history), 2):
-        back = min(row, 2 * STEPS)
-        np.einsum("jg,jg->g", factors[-back:], history[row - back : row], out=history[row + 1])
-        np.divide(history[row + 1], row / 2, out=history[row])
-    chance = history[::2] * (np.arange(length.max())[:, None] < length)
+    # The longest come first, so the genes that still go on are the first `width`.
+    widths = np.searchsorted(-length, -np.arange(length[0])).tolist()
+    for n, width in enumerate(widths[1:], 1):
+        back, row = 2 * min(n, STEPS), history[2 * n + 1, :width]
+        np.einsum("jg,jg->g", factors[-back:, :width], history[2 * n - back : 2 * n, :width], out=row)
+        np.divide(row, n, out=history[2 * n, :width])
+    chance = history[::2].copy()
     # Row by row is several times as quick as a cumulative sum down the columns.
     for further, nearer in pairwise(chance[::-1]):
         nearer += further

@@ -108,4 +108,4 @@ def _of_kind(setting: ByKind, loss: np.ndarray) -> np.ndarray:
 
 
 def _by_peak(reduction: np.ufunc, of_member: np.ndarray, peak: np.ndarray) -> np.ndarray:
-    return reduction.reduceat(of_member, np.flatnonzero(np.diff(peak, prepend=-1)))
+    return reduction.reduceat(of_member, np.searchsorted(peak, np.arange(peak[-1] + 1 if len(peak) else 0)))

@@ -23,13 +23,13 @@ def regions(scores: pd.DataFrame, genes: pd.DataFrame, wanted: int) -> pd.DataFr
 
 def _runs(score: np.ndarray, adjoins_next: np.ndarray, wanted: int) -> list[np.ndarray]:
     """Lower a threshold until the genes at or above it first form `wanted` runs, or as many as they can."""
-    thresholds = np.unique(score[score > 0])[::-1]
+    thresholds = np.unique(score[score > 0])
     if not len(thresholds):
         return []
     # Each gene that reaches the threshold starts a run, and each pair of neighbours that does joins two.
     pairs = np.minimum(score[:-1], score[1:])[adjoins_next]
     count = _reaching(score, thresholds) - _reaching(pairs, thresholds)
-    chosen = np.flatnonzero(score >= thresholds[np.argmax(np.minimum(count, wanted))])
+    chosen = np.flatnonzero(score >= thresholds[-1 - np.argmax(np.minimum(count, wanted)[::-1])])
     apart = (np.diff(chosen) > 1) | ~adjoins_next[chosen[:-1]]
     return np.split(chosen, np.flatnonzero(apart) + 1)
 

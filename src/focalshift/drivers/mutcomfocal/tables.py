@@ -15,6 +15,9 @@ from focalshift.drivers.mutcomfocal.scores import Lesions, focality, iterate, no
 from focalshift.drivers.mutcomfocal.tiers import tiers
 from focalshift.drivers.settings import DriverSettings
 
+# By the sign of amp_mut - del_mut.
+ROLES = pd.Index(["unclear", "oncogene", "suppressor"])
+
 
 def scored_segments(cohort: Cohort, copy_number: CopyNumber | None) -> pd.DataFrame | None:
     """A tumour's segments as called or, where it has only values by gene, its runs of equal genes."""
@@ -51,9 +54,14 @@ def published_tables(
         lesions |= paper_lesions.listed_lesions(inputs.read_lesions(settings.lesions, cohort), genes)
 
     scores = pd.DataFrame(_scores(lesions, normalised(prior[autosomal]), settings), genes.index)
-    table = scores.reindex(cohort.genes.index, fill_value=0.0)
-    table = table.assign(**{f"{name}_tier": tiers(table[name].to_numpy()) for name in scores})
-    return {"mutcomfocal": table.reset_index(), "regions": regions(scores, genes, settings.regions)}
+    of_all = np.zeros((len(scores.columns), len(autosomal)))
+    of_all[:, autosomal] = scores.to_numpy().T
+    columns = dict(zip(scores, of_all, strict=True))
+    columns |= {f"{name}_tier": tiers(score) for name, score in columns.items()}
+    return {
+        "mutcomfocal": pd.DataFrame({"gene": cohort.genes.index, **columns}),
+        "regions": regions(scores, genes, settings.regions),
+    }
 
 
 def _scores(lesions: dict[str, Lesions], prior: np.ndarray, settings: DriverSettings) -> dict[str, np.ndarray]:
@@ -79,14 +87,15 @@ def _scores(lesions: dict[str, Lesions], prior: np.ndarray, settings: DriverSett
 
 def published_ranking(mutcomfocal: pd.DataFrame) -> pd.DataFrame:
     """The genes that score, by `all`. The role follows the larger of `amp_mut` and `del_mut`; there is no q-value."""
-    ranked = mutcomfocal[mutcomfocal["all"] > 0].sort_values(["all", "gene"], ascending=[False, True])
+    ranked = mutcomfocal.loc[mutcomfocal["all"] > 0, ["gene", "all", "amp_mut", "del_mut"]]
+    ranked = ranked.sort_values("gene").sort_values("all", ascending=False, kind="stable", ignore_index=True)
     lead = ranked.amp_mut - ranked.del_mut
     return pd.DataFrame(
         {
-            "gene": ranked.gene.to_numpy(),
+            "gene": ranked.gene,
             "rank": np.arange(1, len(ranked) + 1),
             "q_value": np.nan,
-            "role": np.select([lead > 0, lead < 0], ["oncogene", "suppressor"], "unclear"),
-            "score": ranked["all"].to_numpy(),
+            "role": ROLES.take(np.sign(lead).astype(int)),
+            "score": ranked["all"],
         }
     )
