@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from focalshift.cohort.copy_number.parameters import THRESHOLD
 from focalshift.cohort.coverage import Coverage, no_panels
 
 if TYPE_CHECKING:
@@ -18,8 +19,6 @@ MUTATION_COLUMNS = [
     *IMPACT_SCORES,
 ]
 FUSION_COLUMNS = ["sample", "gene_5", "gene_3", "oriented", "frame", "reciprocal", "break_5", "break_3", "reads"]
-# The smallest |log2 ratio| that is a lesion.
-THRESHOLD = 0.2
 TRUNCATING = ("nonsense", "frameshift", "splice")
 # "other" changes the protein in a way that is rare (a lost start or stop) or that the file does not give.
 PROTEIN_CHANGING = ("missense", "inframe", *TRUNCATING, "other")
@@ -82,12 +81,12 @@ class Cohort:
 
     @cached_property
     def profiles(self) -> "CopyNumber | None":
-        """The cleaned copy number. It is imported late, as `check` has no use for its kernels."""
+        """The cleaned copy number. It is imported late, as it needs this module."""
         if self.segments is None and self.copy_number is None:
             return None
         from focalshift.cohort.copy_number.prepared import prepare_copy_number
 
-        return prepare_copy_number(self, self.threshold)
+        return prepare_copy_number(self)
 
     @cached_property
     def lesions(self) -> pd.DataFrame:
@@ -112,7 +111,9 @@ class Cohort:
 
     @cached_property
     def n_altered(self) -> pd.DataFrame:
-        """Genes by kinds of alteration, the tumours that have one."""
-        from focalshift.cohort.alterations import count_tumours
+        """Genes by kinds of alteration, the tumours that have one. NaN where no copy number was measured."""
+        from focalshift.cohort.alterations import KIND_OF_LESION, count_tumours
 
-        return count_tumours(self.alterations, self.genes.index)
+        counts = count_tumours(self.alterations, self.genes.index)
+        measured = [] if self.profiles is None else self.profiles.genes.g
+        return counts.assign(**{kind: counts[kind].take(measured) for kind in KIND_OF_LESION.values()})

@@ -39,9 +39,9 @@ class Coverage:
     def by_panel(self, assay: Assay, genes: Iterable[str]) -> tuple[pd.Series, pd.DataFrame]:
         """The panel of each of the assay's tumours, and genes by panels, whether each is covered."""
         panel, index = self.samples.loc[self.tumours(assay), PANEL_COLUMNS[assay]], pd.Index(genes, name="gene")
+        listed = {name: pd.Index(self.panels.gene[self.panels.panel == name].unique()) for name in panel.unique()}
         covered = {
-            name: index.isin(self.panels.gene[self.panels.panel == name]) if name else np.ones(len(index), bool)
-            for name in sorted(panel.unique())
+            name: listed[name].get_indexer(index) >= 0 if name else np.ones(len(index), bool) for name in sorted(listed)
         }
         return panel, pd.DataFrame(covered, index, dtype=bool)
 

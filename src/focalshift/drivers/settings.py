@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from focalshift.cohort.copy_number.parameters import THRESHOLD
 from focalshift.errors import FocalshiftError
 from focalshift.options import Settings, Source, Sources, option
 
-PAPER_THRESHOLD = 0.2
 SIGNIFICANT = 0.05
 
 
@@ -35,4 +35,4 @@ class DriverSettings(Settings):
 
     @property
     def lesion_threshold(self) -> float:
-        return PAPER_THRESHOLD if self.threshold is None else self.threshold
+        return THRESHOLD if self.threshold is None else self.threshold

@@ -6,9 +6,9 @@ import pytest
 
 from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.cohort.copy_number.counts import copy_number_counts
-from focalshift.cohort.copy_number.lesions import default_lesions
-from focalshift.cohort.copy_number.prepared import prepare_copy_number
+from focalshift.drivers.copy_number.columns import with_calls
 from focalshift.drivers.copy_number.peaks import find_peaks
+from focalshift.drivers.copy_number.scores import chromosomes
 
 ON_MYC = ("8", 127_500_000, 128_000_000)
 ARM_8Q = ("8", 46_000_000, 146_000_000)
@@ -17,9 +17,7 @@ WHOLE_X = ("X", 1, 160_000_000)
 
 @pytest.fixture(scope="module")
 def lesions_of(cohort_of):
-    return lambda *genomes, **inputs: default_lesions(
-        prepare_copy_number(cohort_of(segments=pd.concat(genomes), build="hg38", **inputs), 0.2)
-    )
+    return lambda *genomes, **inputs: cohort_of(segments=pd.concat(genomes), build="hg38", **inputs).lesions
 
 
 @pytest.fixture(scope="module")
@@ -116,14 +114,29 @@ def test_listing_only_altered_segments_changes_nothing(lesions_of, genome_with):
 def test_genes_that_no_marker_reaches_are_not_counted_as_neutral(cohort_of, genome_with):
     genome = genome_with("A", ("1", 1, 30_000_000, -1.0)).query("Chromosome != 'X'")
     genome.loc[(genome.Chromosome == "1") & (genome.Start == 1), "Start"] = 3_200_000
-    lost = copy_number_counts(cohort_of(segments=genome, build="hg38").profiles).n_loss
+    cohort = cohort_of(segments=genome, build="hg38")
+    lost = copy_number_counts(cohort.profiles).n_loss
+    assert cohort.n_altered.deletion[["TNFRSF14", "MYC", "AR"]].fillna(-1).tolist() == [-1, 0, -1]
     assert lost.reindex(["TNFRSF14", "TP73", "MYC", "AR"], fill_value=-1).tolist() == [-1, 1, 0, -1]
     altered_only = cohort_of(segments=genome.query("Segment_Mean != 0"), build="hg38")
     assert copy_number_counts(altered_only.profiles).n_loss[["TP73", "AR"]].tolist() == [1, 0]
 
 
+def test_no_gene_has_a_negative_chance_of_a_lesion(cohort_of, genome_with):
+    """The first altered segment is taken for the first marker, and there are genes before it."""
+    altered_only = genome_with("A", ("1", 3_200_000, 5_000_000, -1.0)).query("Segment_Mean != 0")
+    (chromosome,) = chromosomes(cohort_of(segments=altered_only, build="hg38").profiles)
+    assert chromosome.chance.min() > 0
+
+
+def test_a_flagged_peak_is_significant_only_with_a_called_target():
+    flags = ["fragile site", "fragile site", ""]
+    peaks = pd.DataFrame({"targets": list("ABC"), "flags": flags, "adjusted_p": 1e-9, "significant": True})
+    assert with_calls(peaks, {"A"}).significant.tolist() == [True, False, True]
+
+
 def test_counts_are_of_tumours_that_overlap(segments_alone, found):
-    counts, lesions = copy_number_counts(prepare_copy_number(segments_alone, 0.2)), found["lesions"]
+    counts, lesions = copy_number_counts(segments_alone.profiles), found["lesions"]
     genes = segments_alone.genes.query("chrom != 'Y'")
     for gene in genes.loc[(genes.end - genes.start).nlargest(15).index.union(genes.index[::900])].itertuples():
         lost = lesions[(lesions.chrom == gene.chrom) & (lesions.end >= gene.start) & (lesions.start <= gene.end)]
@@ -172,7 +185,7 @@ def test_genes_always_lost_together_have_equal_evidence(cohort_of, genome_with):
     reach = np.random.default_rng(0).integers(5_000, 50_000, (30, 2))
     lesions = [("9", 21_960_000 - a, 22_010_000 + b, -2.0) for a, b in reach]
     cohort = cohort_of(segments=pd.concat(genome_with(f"T{n}", at) for n, at in enumerate(lesions)), build="hg38")
-    peaks, _ = find_peaks(prepare_copy_number(cohort, 0.2))
+    peaks, _ = find_peaks(cohort.profiles)
     evidence = pd.Series(peaks.scores()[0], cohort.genes.index[peaks.members.g])
     assert evidence["CDKN2A"] == pytest.approx(evidence["CDKN2B"])
 

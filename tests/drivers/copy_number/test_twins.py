@@ -9,6 +9,7 @@ from scipy import integrate, stats
 
 from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.cohort.copy_number.slices import focal_slices
+from focalshift.drivers.copy_number.arms import binomial_tail
 from focalshift.drivers.copy_number.dosage import expression_effects
 from focalshift.drivers.copy_number.model import mutation_support
 from focalshift.drivers.copy_number.parameters import PEAKS, TARGETS
@@ -69,6 +70,11 @@ def test_tail_is_that_of_simulated_cohorts(rate, shape):
 def test_far_tail_of_equal_scores_is_negative_binomial():
     tumours, null = np.array([3, 10, 40, 120]), Null.of(np.full(5, 1.5), np.ones(5), np.full(4, 0.75), np.full(4, 20.0))
     assert log_tails([null], 1.5 * tumours) == pytest.approx(stats.nbinom.logsf(tumours - 1, 20, 20 / 20.5), rel=1e-6)
+
+
+@pytest.mark.parametrize(("n", "p"), [(1, 0.5), (10, 0.0), (10, 1.0), (40, 0.02), (10_000, 0.3)])
+def test_binomial_tail_is_scipys(n, p):
+    assert binomial_tail(n, p) == pytest.approx(stats.binom.sf(np.arange(n + 1) - 1, n, p), rel=1e-7, abs=1e-250)
 
 
 def test_bayes_factor_of_a_p_value_averages_one_under_the_null():

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# The smallest |log2 ratio| that is a lesion, unless another is given. It is the paper's.
+THRESHOLD = 0.2
+
 
 @dataclass(frozen=True)
 class ProfileParameters:

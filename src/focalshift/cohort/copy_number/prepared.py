@@ -52,16 +52,14 @@ class CopyNumber:
         return self.named(self.steps.take(np.flatnonzero(DIRECTION[kind] * self.steps.log2 > self.threshold)))
 
 
-def prepare_copy_number(cohort: Cohort, threshold: float) -> CopyNumber | None:
+def prepare_copy_number(cohort: Cohort) -> CopyNumber:
     """Profiles relative to each tumour's baseline and sex, corrected for purity where it is given.
 
     A tumour's segments are preferred to its values by gene, since they show where lesions end.
     """
-    if cohort.segments is None and cohort.copy_number is None:
-        return None
     if cohort.segments is not None:  # each step below would look the names up again
         cohort = replace(cohort, segments=cohort.segments.astype({"sample": "category", "chrom": "category"}))
-    tumours = cohort.coverage.tumours("copy_number")
+    tumours, threshold = cohort.coverage.tumours("copy_number"), cohort.threshold
     by_gene = ~cohort.samples.has_segments[tumours].to_numpy(bool) | (cohort.segments is None)
     genes, extent, baits = _assayed(cohort, tumours, cohort.copy_number if by_gene.any() else None)
     parts = [] if cohort.segments is None else [profiles(centred_segments(cohort), tumours, genes, extent, baits)]

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc
 
 from focalshift.cohort.alterations import AMPLIFICATION, DELETION
 from focalshift.cohort.cohort import Cohort
@@ -34,12 +33,23 @@ def arm_events(copy_number: CopyNumber | None, build: str | None) -> pd.DataFram
     tables, n = [], len(copy_number.tumours)
     for kind in copy_number.slices:
         count = _tumours_altered(copy_number.altered(kind), copy_number.genes, arms)
-        p_value = np.where(count > 0, betainc(np.maximum(count, 1), n - count + 1, count.mean() / n), 1.0)
+        p_value = binomial_tail(n, count.mean() / n)[count]
         tables.append(
             arms.assign(kind=kind, n_tumours=count, frequency=count / n, expected=count.mean(), p_value=p_value)
         )
     table = pd.concat(tables).sort_index(kind="stable").reset_index(drop=True)
     return conform(table.assign(q_value=benjamini_hochberg(table.p_value.to_numpy())), ARM_COLUMNS)
+
+
+def binomial_tail(n: int, p: float) -> np.ndarray:
+    """P(X >= k) for k from 0 to n. SciPy's would add a twentieth to the time that the paper's model takes."""
+    k = np.arange(n + 1)
+    if p in (0, 1):
+        return (k <= n * p).astype(float)
+    log_factorial = np.append(0, np.cumsum(np.log(k[1:])))
+    log_chance = log_factorial[n] - log_factorial - log_factorial[::-1] + k * np.log(p) + (n - k) * np.log1p(-p)
+    log_tail = np.logaddexp.accumulate(log_chance[::-1])[::-1]
+    return np.exp(log_tail - log_tail[0])
 
 
 def expected_alterations(cohort: Cohort, copy_number: CopyNumber) -> pd.DataFrame:

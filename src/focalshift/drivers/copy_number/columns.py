@@ -70,7 +70,8 @@ def with_calls(peaks: pd.DataFrame, called: Collection[str]) -> pd.DataFrame:
     """The peaks with only the `called` genes as targets. Whether a gene is called depends on the whole ranking."""
     targets = [",".join(gene for gene in own.split(",") if gene in called) for own in peaks.targets]
     peaks = peaks.assign(targets=pd.Series(targets, peaks.index, dtype=str))
-    return peaks.assign(significant=peaks.significant & ((peaks.adjusted_p < SIGNIFICANT) | (peaks.targets != "")))
+    by_itself = (peaks.adjusted_p < SIGNIFICANT) & (peaks["flags"] == "")
+    return peaks.assign(significant=peaks.significant & (by_itself | (peaks.targets != "")))
 
 
 def _numbered(members: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from focalshift.cohort.alterations import KIND_OF_LESION
 from focalshift.drivers.copy_number.parameters import KNOWLEDGE, PEAKS, TARGETS
 from focalshift.drivers.copy_number.peaks import Peaks
 from focalshift.drivers.knowledge import Knowledge
@@ -12,8 +13,7 @@ from focalshift.drivers.traits import standardised
 from focalshift.genome.loci import in_fragile_site, in_receptor_locus
 
 # In the order of `Verdict.log_bayes_factors`.
-KINDS = ("gain", "loss")
-MECHANISMS, ROLES = ("amplification", "deletion"), ("oncogene", "suppressor")
+KINDS, MECHANISMS, ROLES = tuple(KIND_OF_LESION), tuple(KIND_OF_LESION.values()), ("oncogene", "suppressor")
 FLAGS = ("fragile site", "immune receptor locus", "germline-like segment", "short segments only")
 REPORTED, ESTABLISHED = 1, 2
 # Flanks count between these lengths.

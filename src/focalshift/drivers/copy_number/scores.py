@@ -46,7 +46,7 @@ class Chromosome:
         self.gene_middle, self.span = (self.gene_start + self.gene_end) / 2, self.gene_end - self.gene_start + 1
         start, end = copy_number.extent.to_numpy()[slices.k[0]]
         # Lesions fall evenly on the bases of a genome, but on the genes of an exome or a panel.
-        territory = np.gradient(np.concatenate([[start], np.sort(self.gene_middle), [end]]))[1:-1]
+        territory = np.gradient(np.concatenate([[start], np.sort(self.gene_middle), [end]]))[1:-1].clip(0)
         self.chance = (territory[np.argsort(np.argsort(self.gene_middle))] / territory.sum() + 1 / len(rows)) / 2
         self._find_runs(*self._hits(copy_number))
         self._size = self.stop - self.first

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from focalshift.cohort.cohort import THRESHOLD
+from focalshift.cohort.copy_number.parameters import THRESHOLD
 
 FEWEST_TUMOURS = 10
 # Burden varies a hundredfold within a cancer, so only a tumour this far below the median is doubted.

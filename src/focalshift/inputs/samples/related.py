@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow.compute as pc
 from scipy.sparse import csr_array, triu
 
-from focalshift.cohort.cohort import THRESHOLD
+from focalshift.cohort.copy_number.parameters import THRESHOLD
 from focalshift.inputs.reading import some
 from focalshift.inputs.tables.cells import strings
 from focalshift.inputs.tables.distinct import row_keys

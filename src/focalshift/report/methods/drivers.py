@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from focalshift.cohort.alterations import DEEP, LEAST_HEIGHT
-from focalshift.drivers.settings import PAPER_THRESHOLD, SIGNIFICANT
+from focalshift.cohort.copy_number.parameters import THRESHOLD
+from focalshift.drivers.settings import SIGNIFICANT
 from focalshift.inputs.genome import is_human
 from focalshift.plot import findings
 from focalshift.plot.wording import count, listing
@@ -25,7 +26,7 @@ SIGNS = {
 
 def ranking(results: Results) -> Iterator[str]:
     given, drivers = findings.settings_of(results, "drivers"), results.drivers
-    threshold = PAPER_THRESHOLD if given["threshold"] is None else given["threshold"]
+    threshold = THRESHOLD if given["threshold"] is None else given["threshold"]
     assays = _assays(results)
     if results.model("drivers") == "paper":
         yield from _published(given, threshold, "mutations" in assays, "copy_number" in assays)
