@@ -3,6 +3,7 @@
 import shutil
 from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -139,11 +140,7 @@ def _steps(job: Job, cohort: Cohort, executor: Executor) -> tuple[dict[str, Tabl
         from focalshift.drivers.analysis import analyse as rank_drivers
 
         model = model_named(job.drivers.model)
-        made["drivers"] = rank_drivers(cohort, job.drivers, executor)
-        if job.drivers.model == "default":
-            from focalshift.patients.analysis import call_cohort
-
-            made["drivers"] |= call_cohort(cohort, made["drivers"], job.drivers)
+        made["drivers"] = rank_drivers(cohort, job.drivers, executor, partial(_call_tumours, cohort, job.drivers))
         if shift and not shift.genes:
             events = model.candidate_events(made["drivers"], sequenced=cohort.mutations is not None)
             shift = replace(shift, genes=events) if events or shift.events is not None else None
@@ -161,6 +158,12 @@ def _steps(job: Job, cohort: Cohort, executor: Executor) -> tuple[dict[str, Tabl
     calls = {"calls": asdict(CALL_PARAMETERS)} if "patients" in made.get("drivers", {}) else {}
     fixed = {"parameters": model.parameters() | calls} if job.drivers else {}
     return made, {"drivers": fixed, "shift": network, "activity": network}
+
+
+def _call_tumours(cohort: Cohort, settings: DriverSettings, ranking: Tables) -> Tables:
+    from focalshift.patients.analysis import call_cohort
+
+    return call_cohort(cohort, ranking, settings)
 
 
 def _can_shift(cohort: Cohort, settings: ShiftSettings) -> bool:

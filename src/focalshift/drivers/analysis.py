@@ -3,7 +3,7 @@
 from focalshift.cohort.cohort import Cohort
 from focalshift.drivers.agreement import agreement
 from focalshift.drivers.copy_number.arms import arm_events
-from focalshift.drivers.models import Tables, model_named
+from focalshift.drivers.models import Calls, Tables, model_named
 from focalshift.drivers.mutcomfocal.tables import published_tables, scored_segments
 from focalshift.drivers.settings import DriverSettings
 from focalshift.errors import FocalshiftError
@@ -12,7 +12,7 @@ from focalshift.inputs.peers import read_peer
 from focalshift.options import listed
 
 
-def analyse(cohort: Cohort, settings: DriverSettings, executor: Executor) -> Tables:
+def analyse(cohort: Cohort, settings: DriverSettings, executor: Executor, calls: Calls = lambda _: {}) -> Tables:
     """The tables of `docs/columns-drivers.md`. The paper's scores are computed under either model."""
     given = cohort.segments, cohort.copy_number, cohort.mutations, cohort.fusions, settings.lesions
     if all(table is None for table in given):
@@ -22,7 +22,7 @@ def analyse(cohort: Cohort, settings: DriverSettings, executor: Executor) -> Tab
     peers = [read_peer(source) for source in listed(settings.compare)]
     model, copy_number = model_named(settings.model), cohort.profiles
     published = published_tables(cohort, scored_segments(cohort, copy_number), settings)
-    tables = model.rank(cohort, copy_number, published, settings, executor) | published
+    tables = model.rank(cohort, published, settings, executor, calls) | published
     tables["arms"] = arm_events(copy_number, cohort.build)
     if peers:
         tables["agreement"] = agreement(peers, tables["drivers"], model.peaks(tables))

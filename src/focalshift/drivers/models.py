@@ -1,28 +1,24 @@
 """The paper's model and the default one, behind one interface."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Protocol
 
 import pandas as pd
 
 from focalshift.cohort.cohort import Cohort
-from focalshift.cohort.copy_number.prepared import CopyNumber
 from focalshift.drivers.settings import DriverSettings
 from focalshift.execution.executor import Executor
 
 Tables = dict[str, pd.DataFrame]
+# From a ranking with probabilities to the tables of single tumours.
+Calls = Callable[[Tables], Tables]
 
 
 class Model(Protocol):
     def rank(
-        self,
-        cohort: Cohort,
-        copy_number: CopyNumber | None,
-        published: Tables,
-        settings: DriverSettings,
-        executor: Executor,
+        self, cohort: Cohort, published: Tables, settings: DriverSettings, executor: Executor, calls: Calls
     ) -> Tables:
-        """`drivers`, `lesions` and the model's own tables. `published` has the paper's scores and regions."""
+        """`drivers`, `lesions` the model's own tables, and those of `calls`. `published` has the paper's scores."""
 
     def parameters(self) -> dict[str, dict[str, object]]:
         """The model's fixed numbers, for `run.json`."""

@@ -1,11 +1,12 @@
 """The one way in which analyses run work in parallel."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
 from focalshift.execution.checkpoints import Checkpoints
+from focalshift.execution.forks import beside, can_fork
 from focalshift.progress import log, track
 
 Shared = TypeVar("Shared")
@@ -36,6 +37,17 @@ class Executor:
                 if self._checkpoints:
                     self._checkpoints.save(step, keys[position], value)
         return [values[position] for position in range(len(keys))]
+
+    @contextmanager
+    def beside(self, task: Callable[[], Value]) -> Iterator[Callable[[], Value]]:
+        """One task on this machine, as `forks.beside`. It takes a core from `map`, and is not kept for resuming."""
+        lent = int(can_fork(self.threads))
+        with beside(task, self.threads) as value:
+            self.threads -= lent
+            try:
+                yield value
+            finally:
+                self.threads += lent
 
     def close(self) -> None:
         """Threads hold nothing between steps."""

@@ -12,13 +12,13 @@ import jinja2
 import matplotlib.backends.backend_pdf  # Loaded once, and not in each fork.
 import matplotlib.backends.backend_svg  # noqa: F401
 
+from focalshift.execution.forks import run_all
 from focalshift.execution.settings import allocated_cpus
 from focalshift.export.write import write_exports
 from focalshift.plot import colours, findings, wording
 from focalshift.report import inputs, summary
 from focalshift.report.data import page_data
 from focalshift.report.figures import Saved, figure_tasks, write_captions
-from focalshift.report.forks import run_all
 from focalshift.report.methods.text import methods
 from focalshift.report.terms import STANDINGS, TERMS
 from focalshift.results.folder import REPORT

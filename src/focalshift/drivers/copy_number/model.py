@@ -52,7 +52,7 @@ class CopyNumberModel:
     applies: float | None = None
 
     @classmethod
-    def fit(cls, cohort: Cohort, copy_number: CopyNumber, prior: TraitPrior, mutations: Verdict | None) -> Self:
+    def fit(cls, cohort: Cohort, copy_number: CopyNumber, prior: TraitPrior) -> Self:
         genes, (peaks, p_values) = cohort.genes, find_peaks(copy_number)
         candidates, multiples = Candidates.of(peaks, len(copy_number.tumours)), trait_multiples(prior, genes)
         flags = artefact_flags(peaks, genes, cohort.build)

@@ -26,13 +26,14 @@ from focalshift.reference import atlas
 
 @dataclass(frozen=True)
 class MutationModel:
-    """`sequenced` and `tumours` place the catalogue's genes and tumours among the cohort's.
+    """`sequenced` and `tumours` place the catalogue's genes and tumours among the cohort's `genes` and tumours.
 
     `roles` is each sequenced gene's log Bayes factors in the `test`, and `counts` its part of `drivers.tsv`.
     `doubted` are the recurrent sites that may be false. `odds` is the average gene's in the blind model.
     """
 
-    cohort: Cohort
+    genes: pd.Index
+    mutations: pd.DataFrame
     fitted: BlindFit
     sequenced: np.ndarray
     tumours: np.ndarray
@@ -76,7 +77,8 @@ class MutationModel:
         odds, prior = fitted_prior(either, sequenced, prior)
         log_prior = log_prior_odds(either, listed.on_panel, prior.multiples[sequenced], SELECTION.largest_mean_odds)
         return cls(
-            cohort=cohort,
+            genes=cohort.genes.index,
+            mutations=cohort.mutations,
             fitted=fitted,
             sequenced=sequenced,
             tumours=cohort.samples.index.get_indexer(listed.tumours),
@@ -92,8 +94,7 @@ class MutationModel:
     def informed(self, knowledge: Knowledge, mutations: Verdict | None) -> Self:
         """Only the genes of which something is known are tested again."""
         known, everyone = known_genes(self.fitted.catalogue.genes.index, knowledge), np.ones(len(self.tumours), bool)
-        assert self.cohort.mutations is not None
-        seen, doubted = with_known_sites(self.fitted, self.cohort.mutations, known, knowledge)
+        seen, doubted = with_known_sites(self.fitted, self.mutations, known, knowledge)
         test, roles = GeneTest.doubting(self.fitted.selection, seen, doubted), self.roles.copy()
         log_factors = test.log_factors(known, everyone)
         prior = informed_prior(test.selection, known, log_factors, either_role(roles), self.prior.odds, knowledge)
@@ -115,7 +116,7 @@ class MutationModel:
     def _verdict(self, genes: np.ndarray, seen: Observations, roles: np.ndarray) -> Verdict:
         rows = self.sequenced[genes]
         odds = either_role(roles, self.prior.oncogene[genes]) + np.log(self.prior.odds[genes])
-        carriers, n = self._carriers(seen)[genes], len(self.cohort.genes)
+        carriers, n = self._carriers(seen)[genes], len(self.genes)
         verdict = Verdict(np.full(n, -np.inf), np.full(n, np.nan), self.traits.multiples, np.zeros((n, 2)))
         verdict.log_odds[rows] = np.where(carriers > 1, odds, np.minimum(odds, np.log(SELECTION.largest_odds_alone)))
         verdict.prior[self.sequenced] = self.prior.odds / self.odds
@@ -142,7 +143,7 @@ class MutationModel:
         excess = (carriers - table.expected_missense - table.expected_truncating).clip(lower=0)
         flags = flag_text(cautions(self.fitted, table, self.doubted))
         assayed = self.fitted.catalogue.sum_assayed(np.ones(len(self.tumours)))
-        return table.assign(listed=carriers > 0, driven=excess / assayed, flags=flags).reindex(self.cohort.genes.index)
+        return table.assign(listed=carriers > 0, driven=excess / assayed, flags=flags).reindex(self.genes)
 
     def tables(self, mutations: Verdict | None) -> dict[str, pd.DataFrame]:
         return {}

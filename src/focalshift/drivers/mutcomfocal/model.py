@@ -7,8 +7,7 @@ import pandas as pd
 from focalshift import reference
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.lesions import published_lesions
-from focalshift.cohort.copy_number.prepared import CopyNumber
-from focalshift.drivers.models import Tables
+from focalshift.drivers.models import Calls, Tables
 from focalshift.drivers.mutcomfocal.tables import published_ranking, scored_segments
 from focalshift.drivers.ranking.roles import pathway_votes, role_named
 from focalshift.drivers.settings import DriverSettings
@@ -21,14 +20,9 @@ KIND_OF_SCORE = {"amp_comb": "gain", "del_comb": "loss"}
 
 class PaperModel:
     def rank(
-        self,
-        cohort: Cohort,
-        copy_number: CopyNumber | None,
-        published: Tables,
-        settings: DriverSettings,
-        executor: Executor,
+        self, cohort: Cohort, published: Tables, settings: DriverSettings, executor: Executor, calls: Calls
     ) -> Tables:
-        lesions = published_lesions(scored_segments(cohort, copy_number), settings.lesion_threshold)
+        lesions = published_lesions(scored_segments(cohort, cohort.profiles), settings.lesion_threshold)
         return {"drivers": published_ranking(published["mutcomfocal"]), "lesions": lesions}
 
     def parameters(self) -> dict[str, dict[str, object]]:

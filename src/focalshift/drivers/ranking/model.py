@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.parameters import ARTEFACTS, PROFILES
-from focalshift.cohort.copy_number.prepared import CopyNumber
 from focalshift.drivers.copy_number.parameters import KNOWLEDGE, PEAKS, TARGETS
 from focalshift.drivers.fusions.parameters import PARAMETERS as FUSIONS
-from focalshift.drivers.models import Tables
+from focalshift.drivers.models import Calls, Tables
 from focalshift.drivers.mutations.parameters import PARAMETERS as MUTATIONS
 from focalshift.drivers.ranking import explain, roles
 from focalshift.drivers.ranking.fit import fit_ranking
 from focalshift.drivers.ranking.parameters import RANKING, ROLES
+from focalshift.drivers.ranking.stability import with_stability
 from focalshift.drivers.ranking.tables import default_tables
 from focalshift.drivers.settings import DriverSettings
 from focalshift.execution.executor import Executor
@@ -36,15 +37,15 @@ COPY_EVENTS = {"gain": "amp", "loss": "del"}
 
 class DefaultModel:
     def rank(
-        self,
-        cohort: Cohort,
-        copy_number: CopyNumber | None,
-        published: Tables,
-        settings: DriverSettings,
-        executor: Executor,
+        self, cohort: Cohort, published: Tables, settings: DriverSettings, executor: Executor, calls: Calls
     ) -> Tables:
-        tables = default_tables(fit_ranking(cohort, copy_number, settings), cohort, settings, executor)
-        return tables | {"lesions": cohort.lesions}
+        fit = fit_ranking(cohort, settings, executor)
+        tables = default_tables(fit, cohort, settings) | {"lesions": cohort.lesions}
+        with executor.beside(partial(calls, tables)) as called:
+            drivers = with_stability(
+                tables["drivers"], fit.blind if settings.blind else fit.informed, cohort, settings, executor
+            )
+            return tables | called() | {"drivers": drivers}
 
     def parameters(self) -> dict[str, dict[str, object]]:
         return {name: asdict(parameters) for name, parameters in PARAMETERS.items()}

@@ -4,11 +4,37 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from focalshift.cohort.cohort import Cohort
+from focalshift.columns import conform, typed
 from focalshift.drivers.evidence import Subset
 from focalshift.drivers.ranking.parameters import RANKING
 from focalshift.drivers.ranking.posterior import CERTAIN, Ranking
+from focalshift.drivers.settings import DriverSettings
 from focalshift.execution.executor import Executor
 from focalshift.execution.seeds import stream
+
+STABILITY_COLUMNS = {
+    **typed(int, "rank_low rank_high"),
+    "stability": float,
+    "one_patient": bool,
+    "top_patient": str,
+    "probability_without": float,
+}
+
+
+def with_stability(
+    drivers: pd.DataFrame, ranking: Ranking, cohort: Cohort, settings: DriverSettings, executor: Executor
+) -> pd.DataFrame:
+    """The ranking's table with STABILITY_COLUMNS."""
+    ranked, tumours = cohort.genes.index.get_indexer(drivers.gene), cohort.samples.index
+    halves = rank_stability(ranking, ranked, len(tumours), settings.resamples, settings.seed, executor)
+    columns = without_top_patient(ranking, ranked, len(tumours)).join(halves).reindex(ranked).set_axis(drivers.index)
+    carriers = drivers[["n_mutated", "n_focal_gain", "n_focal_loss", "n_fused"]].sum(axis=1)
+    columns = columns.assign(
+        top_patient=columns.top_patient.map(dict(enumerate(tumours))),
+        one_patient=(carriers <= 1) | (columns.probability_without < drivers.probability / RANKING.one_patient_fall),
+    )
+    return drivers.join(conform(columns, STABILITY_COLUMNS))
 
 
 def rank_stability(

@@ -16,14 +16,12 @@ from focalshift.drivers.evidence import Verdict
 from focalshift.drivers.fusions.columns import FUSION_GENE_COLUMNS
 from focalshift.drivers.knowledge import Knowledge
 from focalshift.drivers.mutations.columns import MUTATION_COLUMNS
-from focalshift.drivers.ranking import stability
 from focalshift.drivers.ranking.expression import expression_z
 from focalshift.drivers.ranking.fit import Fit
 from focalshift.drivers.ranking.parameters import RANKING, ROLES
 from focalshift.drivers.ranking.posterior import CERTAIN, MUTATIONS, Ranking, q_values
 from focalshift.drivers.ranking.roles import role_columns
 from focalshift.drivers.settings import SIGNIFICANT, DriverSettings
-from focalshift.execution.executor import Executor
 
 DRIVER_COLUMNS = {
     "gene": str,
@@ -47,11 +45,6 @@ DRIVER_COLUMNS = {
     "flags": str,
     **{f"role_{sign}": str for sign in ROLES.votes},
     "role_score": float,
-    **typed(int, "rank_low rank_high"),
-    "stability": float,
-    "one_patient": bool,
-    "top_patient": str,
-    "probability_without": float,
 }
 MODEL_COLUMNS = {"quantity": str, "value": float}
 COUNTS = {"mutation": "n_mutated", "amplification": "n_amplified", "deletion": "n_deleted", "fusion": "n_fused"}
@@ -66,7 +59,7 @@ class _Answer:
     table: pd.DataFrame
 
 
-def default_tables(fit: Fit, cohort: Cohort, settings: DriverSettings, executor: Executor) -> dict[str, pd.DataFrame]:
+def default_tables(fit: Fit, cohort: Cohort, settings: DriverSettings) -> dict[str, pd.DataFrame]:
     """Every gene that is mutated, fused or in a peak, by its probability of being a driver."""
     facts = _facts(cohort, fit)
     answers = {"blind": _answer(fit.blind, facts, fit), "informed": _answer(fit.informed, facts, fit)}
@@ -78,7 +71,6 @@ def default_tables(fit: Fit, cohort: Cohort, settings: DriverSettings, executor:
         table = table.assign(**{f"rank_{other}": rows["rank"], f"q_value_{other}": rows.q_value})
     table["expression_z"] = expression_z(cohort, table.index[: RANKING.genes_reweighed])
     table = table.assign(**_roles(table, verdicts, None if settings.blind else fit.knowledge))
-    table = table.assign(**_robustness(table, ranking, cohort, settings, executor))
     tables, quantities = {"peaks": empty(PEAK_COLUMNS)}, {"genes_sequenced": 0.0, "panel": 0.0}
     for evidence in ranking.kinds.values():
         tables |= evidence.tables(verdicts.get(MUTATIONS))
@@ -141,17 +133,3 @@ def _roles(table: pd.DataFrame, verdicts: Mapping[str, Verdict], knowledge: Know
         part = expit(verdict.log_odds[table.g]) / table.probability.clip(lower=1e-300)
         votes[name] = part * verdict.role[table.g].clip(-ROLES.votes[name], ROLES.votes[name])
     return role_columns(votes, table.expression_z, None if knowledge is None else knowledge.genes.role)
-
-
-def _robustness(
-    table: pd.DataFrame, ranking: Ranking, cohort: Cohort, settings: DriverSettings, executor: Executor
-) -> pd.DataFrame:
-    ranked, tumours = table.g.to_numpy(), cohort.samples.index
-    halves = stability.rank_stability(ranking, ranked, len(tumours), settings.resamples, settings.seed, executor)
-    columns = stability.without_top_patient(ranking, ranked, len(tumours)).join(halves)
-    columns = columns.reindex(ranked).set_axis(table.index)
-    carriers = table.reindex(columns=["n_mutated", "n_focal_gain", "n_focal_loss", "n_fused"]).sum(axis=1)
-    return columns.assign(
-        top_patient=columns.top_patient.map(dict(enumerate(tumours))),
-        one_patient=(carriers <= 1) | (columns.probability_without < table.probability / RANKING.one_patient_fall),
-    )
