@@ -9,6 +9,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from focalshift.errors import FocalshiftError
+from focalshift.execution.settings import allocated_cpus
 from focalshift.inputs.assemble import read_cohort
 from focalshift.inputs.settings import Inputs
 from focalshift.inputs.study import study_files
@@ -36,7 +37,7 @@ def annotate(inputs: Inputs, settings: AnnotationSettings, write_report: Decorat
         if settings.write_maf is not None:
             sources = _mutation_files(inputs, stack)
             places = maf.destinations(sources, Path(settings.write_maf).expanduser())
-        cohort = read_cohort(inputs, every_sample=True)
+        cohort = read_cohort(inputs, every_sample=True, threads=allocated_cpus())
         log.info("%s", describe(cohort.summary | {"warnings": []}))
         for warning in cohort.summary["warnings"]:
             log.warning("%s", warning)
@@ -48,9 +49,8 @@ def annotate(inputs: Inputs, settings: AnnotationSettings, write_report: Decorat
         tables = {name: plain(table) for name, table in (made | cohort_tables(cohort)).items()}
         results = Results(tables, new_record(cohort, {"annotate": said}, simulated=False))
         if folder:
-            folder.publish(
-                results, set(), write_report if folder.earlier and REPORT in folder.earlier["files"] else None
-            )
+            reported = folder.earlier and REPORT in folder.earlier["files"]
+            folder.publish(results, set(), write_report if reported else None, allocated_cpus())
         if settings.write_maf is not None:
             with writing(settings.write_maf):
                 maf.write_mafs(sources, places, cohort, made["alterations"])

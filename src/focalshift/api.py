@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from focalshift.activity.settings import ActivitySettings
 from focalshift.associations.settings import AssociationSettings, ClinicalSheets
 from focalshift.drivers.settings import DriverSettings
-from focalshift.execution.settings import Execution
+from focalshift.execution.settings import Execution, allocated_cpus
 from focalshift.inputs.settings import Inputs
 from focalshift.options import PathLike
 from focalshift.pathway.settings import Network
@@ -96,7 +96,7 @@ def check(**options: Any) -> dict[str, Any]:
     (inputs,) = sort_options(check, options)
     from focalshift.inputs.check import check as check_inputs
 
-    return check_inputs(inputs)
+    return check_inputs(inputs, allocated_cpus())
 
 
 def explain(gene: str, results: "Results | PathLike") -> str:

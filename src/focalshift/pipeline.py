@@ -18,8 +18,7 @@ from focalshift.errors import FocalshiftError
 from focalshift.execution.checkpoints import Checkpoints
 from focalshift.execution.cluster import ClusterExecutor
 from focalshift.execution.executor import Executor
-from focalshift.execution.settings import Execution, allocated_cpus
-from focalshift.inputs.assemble import read_cohort
+from focalshift.execution.settings import Execution
 from focalshift.inputs.settings import Inputs
 from focalshift.inputs.summary import describe
 from focalshift.options import PathLike, Sources
@@ -53,7 +52,9 @@ class Job:
 
 def execute(job: Job, write_report: Decorate) -> Results:
     """Run a job. Its folder gets a report if it is a whole run, or had one that would now be out of date."""
-    cohort = read_cohort(job.inputs)
+    from focalshift.inputs.assemble import read_cohort
+
+    cohort = read_cohort(job.inputs, threads=job.execution.cores)
     if job.drivers:
         cohort = replace(cohort, threshold=job.drivers.lesion_threshold)
     log.info("%s", describe(cohort.summary | {"warnings": []}))
@@ -82,7 +83,7 @@ def execute(job: Job, write_report: Decorate) -> Results:
             results = joined(earlier, results, kept)
             unchanged = {name for name, table in earlier.tables.items() if results.tables.get(name) is table}
         reported = (job.drivers and job.shift) or (folder.earlier and REPORT in folder.earlier["files"])
-        folder.publish(results, unchanged, write_report if reported else None)
+        folder.publish(results, unchanged, write_report if reported else None, job.execution.cores)
         shutil.rmtree(folder.tasks)
     return results
 
@@ -92,7 +93,7 @@ def _analyse(job: Job, cohort: Cohort, record: dict[str, Any], checkpoints: Chec
     executor = (
         ClusterExecutor(execution.scheduler, checkpoints)
         if execution.scheduler
-        else Executor(execution.threads or allocated_cpus(), checkpoints)
+        else Executor(execution.cores, checkpoints)
     )
     # BLAS rounds differently on different numbers of threads. SciPy has its own, loaded here to be limited too.
     import scipy.linalg  # noqa: F401

@@ -13,6 +13,7 @@ from focalshift.drivers.copy_number.arms import ARM_COLUMNS
 from focalshift.drivers.copy_number.columns import PEAK_COLUMNS
 from focalshift.drivers.models import model_named
 from focalshift.drivers.ranking.roles import with_shift
+from focalshift.drivers.ranking.stability import STABILITY_COLUMNS
 from focalshift.drivers.ranking.tables import DRIVER_COLUMNS
 from focalshift.drivers.traits import gene_traits
 from focalshift.errors import FocalshiftError
@@ -105,7 +106,7 @@ def test_a_table_without_effects_gives_no_role(planted, cohort_of, tables_of):
 @pytest.mark.parametrize("keep", ["effect == 'silent' and gene == 'TTN'", "effect == 'noncoding'"])
 def test_nothing_to_rank_gives_empty_tables(small, tables_of, keep):
     tables = tables_of(replace(small, segments=None, mutations=small.mutations.query(keep)), resamples=2)
-    assert list(tables["drivers"]) == list(DRIVER_COLUMNS)
+    assert list(tables["drivers"]) == list(DRIVER_COLUMNS | STABILITY_COLUMNS)
     assert all(tables[name].empty for name in ("drivers", "peaks", "lesions", "arms"))
 
 
@@ -165,7 +166,7 @@ def test_explain_says_why_a_gene_is_absent(tables, published, cohort):
 def test_every_column_is_documented():
     names = "columns-drivers", "mutations", "copy-number", "fusions"
     page = "".join(path.read_text() for path in Path(__file__).parents[2].glob("docs/*.md") if path.stem in names)
-    tables = [DRIVER_COLUMNS, PEAK_COLUMNS, LESION_COLUMNS, ARM_COLUMNS]
+    tables = [DRIVER_COLUMNS, STABILITY_COLUMNS, PEAK_COLUMNS, LESION_COLUMNS, ARM_COLUMNS]
     assert set().union(*tables, AGREEMENT_COLUMNS) <= set(re.findall(r"`(\w+)`", page))
 
 

@@ -17,6 +17,11 @@ class Execution(Options):
     threads: int | None = option(None, "Threads to use; all that this job was given, if not set.", low=1)
     scheduler: str | None = option(None, "Address of a Dask scheduler to run the tasks on.")
 
+    @property
+    def cores(self) -> int:
+        """Those that may be used on this machine."""
+        return self.threads or allocated_cpus()
+
 
 def allocated_cpus() -> int:
     """The CPUs that this process may use, by its affinity, its batch job and its container."""
