@@ -23,12 +23,12 @@ def analyse(
     cohort: Cohort, pathway: Pathway, settings: ActivitySettings, executor: Executor
 ) -> dict[str, pd.DataFrame]:
     """A level is NaN in a tumour that did not converge, and wherever no measurement bears on it."""
-    data = collect(cohort, pathway, settings)
+    data = collect(cohort, pathway, settings, executor.threads)
     paper = settings.model == "paper"
     if paper:
         fit = fit_paper(data, pathway, settings.evidence_tables, executor)
     else:
-        fit = fit_default(data, pathway, testing=settings.permutations > 0)
+        fit = fit_default(data, pathway, testing=settings.permutations > 0, threads=executor.threads)
     inferred, informed = levels(fit.model, executor, "Inferring activity")
     if not paper:
         unseen = _faint(inferred.values, data.measured(pathway).any(axis=1).to_numpy())

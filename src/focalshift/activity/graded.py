@@ -31,11 +31,11 @@ DIRECT_STRENGTH = 1.0
 STORED = "activity_model"  # how the names of the learned tables begin
 
 
-def fit_default(data: Measurements, pathway: Pathway, testing: bool) -> ActivityFit:
+def fit_default(data: Measurements, pathway: Pathway, testing: bool, threads: int) -> ActivityFit:
     """Edges are weighed by the literature, and those into measured targets by this cohort too."""
-    wiring, present = Wiring(pathway), scores.presence(data)
+    wiring, present = Wiring(pathway), scores.presence(data, threads)
     expected, scales = for_network(wiring, present), scores.abundance_scales(data, present)
-    responses, departures, learned = _responses(data)
+    responses, departures, learned = _responses(data, threads)
     if not testing:  # only the shuffles need the genes outside the pathway
         inside = pathway.proteins.get_indexer(responses.index) >= 0
         responses, departures = responses[inside], departures[inside]
@@ -63,13 +63,14 @@ def fit_default(data: Measurements, pathway: Pathway, testing: bool) -> Activity
     return ActivityFit(model, {"activity_targets": table.reset_index(drop=True), **learned}, tested)
 
 
-def _responses(data: Measurements) -> tuple[pd.DataFrame, np.ndarray, dict[str, pd.DataFrame]]:
+def _responses(data: Measurements, threads: int) -> tuple[pd.DataFrame, np.ndarray, dict[str, pd.DataFrame]]:
     """The scores of expression, each gene's departure from the normals, and the tables that store both."""
     if "expression" not in data.values:
         return pd.DataFrame(columns=data.tumours, dtype=np.float32), np.empty(0, np.float32), {}
     # The common response is that of the embedded targets: in a small pathway it would be the signal itself.
     cited, expression = citations(Wiring(load_pathway())), data.values["expression"]
-    adjustment, responses, _ = learn_adjustment(expression, data.values.get("copy_number", pd.DataFrame()), cited)
+    copy_number = data.values.get("copy_number", pd.DataFrame())
+    adjustment, responses, _ = learn_adjustment(expression, copy_number, cited, threads)
     departures = scores.departures(data, responses.index, cited) if data.controls else np.zeros(len(responses), "f4")
     if learned := stored(STORED, adjustment, expression):
         learned[f"{STORED}_genes"]["departure"] = departures

@@ -1,7 +1,6 @@
 """Which tumours are scored, what was measured in them, and what it is compared with."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -27,18 +26,14 @@ class Measurements:
     """Each kind of data that there is, as genes by `tumours`; every gene has a value in some tumour.
 
     `controls` has the kinds that are compared with other samples than the tumours themselves.
-    `sparse` are the tumours left out for having too few genes.
+    `moments` are those of each gene over the tumours. `sparse` are the tumours left out for having too few genes.
     """
 
     tumours: pd.Index
     values: dict[str, pd.DataFrame]
     controls: dict[str, pd.DataFrame]
+    moments: dict[str, Moments]
     sparse: pd.Index
-
-    @cached_property
-    def moments(self) -> dict[str, Moments]:
-        """Of each gene over the tumours, for each kind of data."""
-        return {kind: moments(frame.to_numpy()) for kind, frame in self.values.items()}
 
     def measured(self, pathway: Pathway) -> pd.DataFrame:
         """Entities by kinds of data. Only a protein can be measured, whatever another entity's name."""
@@ -48,7 +43,7 @@ class Measurements:
         return pd.DataFrame(among, names)
 
 
-def collect(cohort: Cohort, pathway: Pathway, settings: ActivitySettings) -> Measurements:
+def collect(cohort: Cohort, pathway: Pathway, settings: ActivitySettings, threads: int) -> Measurements:
     """The tumours that have expression, or in a cohort without any, those that have some other measurement."""
     given = {"expression": cohort.expression, "protein": cohort.protein, "activity": cohort.activity}
     if cohort.segments is not None or cohort.copy_number is not None:
@@ -71,25 +66,29 @@ def collect(cohort: Cohort, pathway: Pathway, settings: ActivitySettings) -> Mea
             f"Levels are relative to the cohort, which needs {FEWEST_TUMOURS} tumours or more and has {len(tumours)}. "
             "For fewer, set model to paper and control to normals."
         )
-    return Measurements(tumours, values, _normals(cohort, values) if settings.control == "normals" else {}, sparse)
+    controls = _normals(cohort, values) if settings.control == "normals" else {}
+    summaries = {kind: moments(frame.to_numpy(), threads) for kind, frame in values.items()}
+    return Measurements(tumours, values, controls, summaries, sparse)
 
 
 def _counts(frame: pd.DataFrame) -> pd.Series:
     """The number of genes that each tumour has."""
-    return pd.Series(len(frame) - np.isnan(frame.to_numpy()).sum(axis=0, dtype=np.int32), frame.columns)
+    return pd.Series([len(frame) - np.count_nonzero(np.isnan(own)) for own in frame.to_numpy().T], frame.columns, int)
 
 
 def _measured(frame: pd.DataFrame, tumours: pd.Index) -> pd.DataFrame:
     """The genes that have a value in one of these tumours."""
     values, columns = frame.to_numpy(), frame.columns.get_indexer(tumours)
-    known = ~np.isnan(values)[:, columns[columns >= 0]].all(axis=1)
-    if known.all() and frame.columns.equals(tumours):
+    unseen = np.arange(len(values))
+    for column in columns[columns >= 0]:
+        unseen = unseen[np.isnan(values[unseen, column])]
+    if not len(unseen) and frame.columns.equals(tumours):
         return frame
-    chosen = np.full((len(tumours), np.count_nonzero(known)), np.nan, values.dtype)
-    for row, column in zip(chosen, columns, strict=True):
-        if column >= 0:
-            row[:] = values[known, column]
-    return pd.DataFrame(chosen.T, frame.index[known], tumours, copy=False)
+    rows = np.delete(np.arange(len(values)), unseen)
+    chosen = np.empty((len(tumours), len(rows)), values.dtype)
+    for own, column in zip(chosen, columns, strict=True):
+        own[:] = values[:, column][rows] if column >= 0 else np.nan
+    return pd.DataFrame(chosen.T, frame.index[rows], tumours, copy=False)
 
 
 def _normals(cohort: Cohort, values: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:

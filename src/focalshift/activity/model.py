@@ -72,5 +72,6 @@ def levels(model: ActivityModel, executor: Executor, step: str) -> tuple[Inferre
     graph, evidence = model.network.graph, [layer.evidence(model.network) for layer in model.layers]
     inferred = infer(graph, evidence, model.queried, executor, step, read=model.read)
     informed = reached(graph, evidence, model.queried)
-    inferred.values[~(informed & inferred.converged)] = np.nan
+    np.copyto(inferred.values, np.nan, where=~informed)
+    inferred.values[:, ~inferred.converged] = np.nan
     return inferred, np.asarray(informed.any(axis=1))

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from focalshift.pathway.evidence.blocks import row_blocks
 from focalshift.pathway.evidence.expression import standardised
-from focalshift.pathway.evidence.moments import row_blocks, row_products
+from focalshift.pathway.evidence.moments import row_products
 from focalshift.pathway.neighbourhood import Wiring
 
 # A responding target correlates with its regulator's other targets by about COHERENT, any other by 0, +- SPREAD.
@@ -23,7 +24,8 @@ def weighed_edges(wiring: Wiring, expected: np.ndarray, responses: pd.DataFrame)
     coherence, reliability = np.full(len(rows), np.nan), expected.copy()
     if seen.any():
         coherence[seen] = coherences(wiring.source[seen], rows[seen], wiring.sign[seen] * expected[seen], values)
-        reliability[seen] *= 2 * responding(coherence[seen], (~np.isnan(values)).sum(axis=1)[rows[seen]])
+        known = np.array([len(gene) - np.count_nonzero(np.isnan(gene)) for gene in values])
+        reliability[seen] *= 2 * responding(coherence[seen], known[rows[seen]])
     return wiring.pathway.edges.assign(coherence=coherence, reliability=np.minimum(reliability, 1))
 
 
@@ -33,7 +35,9 @@ def coherences(regulator: np.ndarray, row: np.ndarray, weight: np.ndarray, respo
     An edge leads from a `regulator` to a `row` of the responses. An only target gets NaN.
     """
     regulator, (targets, target) = pd.factorize(regulator)[0], np.unique(row, return_inverse=True)
-    scores, weight = standardised(responses[targets]), weight.astype(np.float32)
+    scores, weight = responses[targets], weight.astype(np.float32)
+    for block in row_blocks(*scores.shape):
+        scores[block] = standardised(scores[block])
     sums = sparse.csr_array((weight, (regulator, target))) @ scores
     correlation = np.empty(len(row))
     for block in row_blocks(len(row), scores.shape[1]):

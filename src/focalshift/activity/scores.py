@@ -7,8 +7,9 @@ import pandas as pd
 
 from focalshift.activity.measurements import Measurements
 from focalshift.inputs.matrices.mixtures import HIGHEST_LOG
+from focalshift.pathway.evidence.blocks import row_blocks
 from focalshift.pathway.evidence.expression import FEWEST_GENES, LARGEST_SCORE
-from focalshift.pathway.evidence.moments import moments, row_blocks
+from focalshift.pathway.evidence.moments import moments
 
 # The deviation, in log2 units, of the part of a protein's activity that its abundance does not explain.
 OTHER_CAUSES = 1.0
@@ -17,7 +18,7 @@ HALF_PRESENT = 0.01
 ABUNDANCES = "expression", "copy_number"
 
 
-def presence(data: Measurements) -> pd.Series:
+def presence(data: Measurements, threads: int) -> pd.Series:
     """x / (x + h), for a gene's mean expression x on the linear scale, and h = HALF_PRESENT * upper quartile of x.
 
     With normals as the control, x is the larger of their mean and the tumours'.
@@ -25,13 +26,12 @@ def presence(data: Measurements) -> pd.Series:
     groups = [group["expression"] for group in (data.values, data.controls) if "expression" in group]
     if not groups:
         return pd.Series(dtype=float)
-    mean = np.fmax.reduce([_linear_mean(group.to_numpy()) for group in groups])
+    mean = np.fmax.reduce([moments(group.to_numpy(), threads, of=_linear).mean for group in groups])
     return pd.Series(mean / (mean + HALF_PRESENT * np.quantile(mean, 0.75)), groups[0].index)
 
 
-def _linear_mean(logs: np.ndarray) -> np.ndarray:
-    blocks = (logs[block].clip(-HIGHEST_LOG, HIGHEST_LOG) for block in row_blocks(*logs.shape))
-    return np.concatenate([moments(np.exp2(block)).mean for block in blocks])
+def _linear(logs: np.ndarray) -> np.ndarray:
+    return np.exp2(logs.clip(-HIGHEST_LOG, HIGHEST_LOG))
 
 
 def abundance_scales(data: Measurements, present: pd.Series) -> pd.DataFrame:
@@ -53,17 +53,18 @@ def abundance_scales(data: Measurements, present: pd.Series) -> pd.DataFrame:
 def abundance(scales: pd.DataFrame, values: Mapping[str, pd.DataFrame], tumours: pd.Index) -> pd.DataFrame:
     """weight (x - centre), where x is log2 expression, or where that is missing the log2 copy ratio."""
     genes = pd.Index(scales["gene"].unique()).sort_values()
-    scores = np.full((len(genes), len(tumours)), np.nan, np.float32)
+    scores = np.full((len(tumours), len(genes)), np.nan, np.float32)
     for kind in (kind for kind in ABUNDANCES if kind in values):
-        own, given = scales[scales["data"] == kind], values[kind].to_numpy()
-        places, rows = genes.get_indexer(own["gene"]), values[kind].index.get_indexer(own["gene"])
-        centre, weight = own[["centre"]].to_numpy(), own[["weight"]].to_numpy()
-        wanted = np.flatnonzero((rows >= 0) & np.isnan(scores.sum(axis=1))[places])
-        for block in row_blocks(len(wanted), len(tumours)):
-            at = wanted[block]
-            earlier = scores[places[at]]
-            scores[places[at]] = np.where(np.isnan(earlier), weight[at] * (given[rows[at]] - centre[at]), earlier)
-    return pd.DataFrame(scores, genes, tumours, copy=False)
+        own, given = scales[scales["data"] == kind].set_index("gene").reindex(genes), values[kind].to_numpy().T
+        rows = values[kind].index.get_indexer(genes)
+        wanted = np.flatnonzero((rows >= 0) & own["weight"].notna().to_numpy() & np.isnan(scores.sum(axis=0)))
+        rows, (centre, weight) = rows[wanted], own[["centre", "weight"]].to_numpy(np.float32)[wanted].T.copy()
+        for block in row_blocks(*scores.shape):
+            earlier = scores[block].take(wanted, axis=1)
+            np.copyto(earlier, weight * (given[block].take(rows, axis=1) - centre), where=np.isnan(earlier))
+            for tumour, score in zip(scores[block], earlier, strict=True):
+                tumour[wanted] = score
+    return pd.DataFrame(scores.T, genes, tumours, copy=False)
 
 
 def departures(data: Measurements, genes: pd.Index, citations: pd.Series) -> np.ndarray:

@@ -76,4 +76,5 @@ def infer(
 def _infer_block(shared: tuple[Problem, Callable[[Beliefs], np.ndarray]], start: int) -> Inferred:
     problem, read = shared
     beliefs = problem.solve(start)
-    return Inferred(read(beliefs), beliefs.converged, beliefs.sweeps, beliefs.log_likelihood)
+    # With each sample's values together, blocks are joined without striding, and a table's columns need no copy.
+    return Inferred(np.asfortranarray(read(beliefs)), beliefs.converged, beliefs.sweeps, beliefs.log_likelihood)

@@ -28,7 +28,7 @@ def graded_likelihood(z: np.ndarray, strength: float | np.ndarray = 0.5, dtype: 
     This is the likelihood of a unit normal score around m s. `strength` may be a column, one for each row.
     """
     m = np.asarray(strength, dtype)
-    pull, cost = np.clip(m * np.asarray(z, dtype), -STRONGEST, STRONGEST), m * m / 2
+    pull, cost = np.clip(m * np.ascontiguousarray(z, dtype), -STRONGEST, STRONGEST), m * m / 2
     down, up, missing = np.exp(-cost - pull), np.exp(pull - cost), np.isnan(pull)
     down[missing] = up[missing] = 1
     return np.stack([down, np.ones_like(pull), up], axis=1)

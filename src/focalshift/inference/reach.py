@@ -17,19 +17,17 @@ def reached(graph: FactorGraph, evidence: Sequence[Observed], queried: np.ndarra
     live = graph.reliability > 0
     parent, child = graph.parent[live], graph.child[live]
     variables = np.concatenate([kind.variables for kind in evidence])
-    known = np.concatenate(
-        [kind.states != MISSING if isinstance(kind, Discrete) else ~np.isnan(kind.z) for kind in evidence]
-    )
+    known = [kind.states != MISSING if isinstance(kind, Discrete) else ~np.isnan(kind.z) for kind in evidence]
     # What the complete rows reach is found once, which leaves few edges to walk for each sample.
-    complete = known.all(axis=1)
+    complete = np.concatenate([kind.all(axis=1) for kind in known])
     above = reachable(np.isin(np.arange(graph.size), variables[complete]), child, parent)
     below = reachable(above, parent, child)
     upward, downward = ~above[parent], ~below[child]
     up, down = (child[upward], parent[upward]), (parent[downward], child[downward])
-    variables, known = variables[~complete], known[~complete]
-    found = np.empty((known.shape[1], len(queried)), bool)
-    for sample, seen in enumerate(known.T):
+    variables, partial = variables[~complete], np.concatenate([kind[~kind.all(axis=1)] for kind in known])
+    found = np.tile(below[queried], (partial.shape[1], 1))
+    for sample in np.flatnonzero(partial.any(axis=0)):
         start = above.copy()
-        start[variables[seen]] = True
+        start[variables[partial[:, sample]]] = True
         found[sample] = reachable(reachable(start, *up) | below, *down)[queried]
     return found.T

@@ -1,14 +1,16 @@
 """Standard scores of expression for the default model, less what does not come from a gene's regulators."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.sparse.linalg import svds
+from scipy.sparse.linalg import LinearOperator, eigsh
 
 from focalshift.execution.seeds import stream
-from focalshift.pathway.evidence.moments import centre, row_blocks, row_products
+from focalshift.inputs.threads import in_order
+from focalshift.pathway.evidence.blocks import over_genes, row_blocks, rows_of
+from focalshift.pathway.evidence.moments import centre, row_products
 
 LEAST_DEVIATION = 0.1
 LARGEST_SCORE = 3.5
@@ -17,6 +19,7 @@ COMPONENTS = 10
 TUMOURS_PER_COMPONENT = 8
 FEWEST_GENES = 500  # with fewer, one pathway can make up a whole component
 SHRINKAGE = 0.5
+PARTS = 4  # a product with the scores is summed over so many sets of genes, on any number of threads
 TINY = 1e-4  # a deviation under this is rounding
 DOSAGE_FIT = ["mean", "deviation", "mean_copies", "slope", "spread", "centre", "scale"]
 
@@ -52,7 +55,7 @@ class Adjustment:
 
 
 def learn_adjustment(
-    expression: pd.DataFrame, copy_number: pd.DataFrame, citations: pd.Series
+    expression: pd.DataFrame, copy_number: pd.DataFrame, citations: pd.Series, threads: int = 1
 ) -> tuple[Adjustment, pd.DataFrame, np.ndarray]:
     """The adjustment, with what its `scores` gives for these tumours.
 
@@ -60,9 +63,9 @@ def learn_adjustment(
     be one of them. Last goes the common response: the mean score of all target genes, weighted by `citations`,
     which any set of mostly positive edges would otherwise follow.
     """
-    genes, scores = _fit_dosage(expression, copy_number)
+    genes, scores = _fit_dosage(expression, copy_number, threads)
     varying = genes.index
-    loadings, next_singular = _principal_components(scores)
+    loadings, next_singular = _principal_components(scores, threads)
     genes = genes.assign(**{f"component_{number}": loading for number, loading in enumerate(loadings.T, 1)})
     components = Adjustment(genes, next_singular)._shrink(scores)
     cited = citations.reindex(varying, fill_value=0).to_numpy(np.float32)
@@ -88,50 +91,55 @@ def standardised(values: np.ndarray) -> np.ndarray:
 
 def _paired(
     genes: pd.Index, expression: pd.DataFrame, copy_number: pd.DataFrame
-) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-    """Blocks of these genes, with copies of their expression and of their copy number in the same tumours."""
+) -> Callable[[slice], tuple[np.ndarray, np.ndarray]]:
+    """For a block of these genes, copies of their expression and of their copy number in the same tumours."""
     given, copies = expression.to_numpy(), copy_number.to_numpy()
     rows, copy_rows = expression.index.get_indexer(genes), copy_number.index.get_indexer(genes)
-    columns = copy_number.columns.get_indexer(expression.columns)
-    for block in row_blocks(len(genes), len(columns)):
-        dosage = _rows(copies, copy_rows[block])
-        dosage = np.hstack([dosage, np.full((len(dosage), 1), np.nan, np.float32)]).take(columns, axis=1)
-        yield block, _rows(given, rows[block]), dosage.clip(*DOSAGE_RANGE, out=dosage)
+    columns, aligned = (
+        copy_number.columns.get_indexer(expression.columns),
+        copy_number.columns.equals(expression.columns),
+    )
+
+    def read(block: slice) -> tuple[np.ndarray, np.ndarray]:
+        dosage = rows_of(copies, copy_rows[block])
+        if not aligned:
+            dosage = np.hstack([dosage, np.full((len(dosage), 1), np.nan, np.float32)]).take(columns, axis=1)
+        return rows_of(given, rows[block]), dosage.clip(*DOSAGE_RANGE, out=dosage)
+
+    return read
 
 
-def _rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """A copy of these rows in float32, with NaN for the row -1."""
-    if not len(values):
-        return np.full((len(rows), values.shape[1]), np.nan, np.float32)
-    chosen = np.ascontiguousarray(values[rows], np.float32)
-    chosen[rows < 0] = np.nan
-    return chosen
+def _fit_dosage(expression: pd.DataFrame, copy_number: pd.DataFrame, threads: int) -> tuple[pd.DataFrame, np.ndarray]:
+    """DOSAGE_FIT and the scores of the genes that vary."""
+    scores, fits, kept, filled = np.empty(expression.shape, np.float32), [], [], 0
+    read = _paired(expression.index, expression, copy_number)
+    for varies, fit, values in over_genes(lambda block: _regressed(*read(block)), *expression.shape, threads):
+        start, filled = filled, filled + len(values)
+        scores[start:filled] = values
+        fits.append(fit)
+        kept.append(varies)
+    return pd.DataFrame(np.concatenate(fits), expression.index[np.concatenate(kept)], DOSAGE_FIT), scores[:filled]
 
 
-def _fit_dosage(expression: pd.DataFrame, copy_number: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
-    """DOSAGE_FIT and the scores of the genes that deviate, and are measured and above their floor in half the tumours.
+def _regressed(values: np.ndarray, copies: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Which genes deviate, and are measured and above their floor in half the tumours; their DOSAGE_FIT and scores.
 
     The slope is that of a gene's regression on its own copy number, or 0 if that is negative.
     """
-    scores, fits, kept, filled = np.empty(expression.shape, np.float32), [], [], 0
-    for _, values, copies in _paired(expression.index, expression, copy_number):
-        above_floor = (values > np.fmin.reduce(values, axis=1, keepdims=True)).sum(axis=1, dtype=np.int32)
-        mean, mean_copies = centre(values)[1], centre(copies)[1]
-        deviation, copy_deviation = _deviation(values), _deviation(copies)
-        varies = (2 * above_floor >= values.shape[1]) & (deviation > LEAST_DEVIATION)
-        values /= deviation.clip(min=TINY)[:, None]
-        covariance = row_products(values, copies).clip(min=0) / values.shape[1]
-        slope = covariance / np.where(copy_deviation > TINY, copy_deviation**2, np.inf)
-        values -= slope[:, None] * copies
-        spread = _deviation(values).clip(min=TINY)
-        values = _clipped(values, spread)
-        middle, scale = centre(values)[1], _deviation(values).clip(min=TINY)
-        values /= scale[:, None]
-        start, filled = filled, filled + int(varies.sum())
-        scores[start:filled] = values[varies]
-        fits.append(np.column_stack([mean, deviation, mean_copies, slope, spread, middle, scale])[varies])
-        kept.append(varies)
-    return pd.DataFrame(np.concatenate(fits), expression.index[np.concatenate(kept)], DOSAGE_FIT), scores[:filled]
+    above_floor = (values > np.fmin.reduce(values, axis=1, keepdims=True)).sum(axis=1, dtype=np.int32)
+    mean, mean_copies = centre(values)[1], centre(copies)[1]
+    deviation, copy_deviation = _deviation(values), _deviation(copies)
+    varies = (2 * above_floor >= values.shape[1]) & (deviation > LEAST_DEVIATION)
+    values /= deviation.clip(min=TINY)[:, None]
+    covariance = row_products(values, copies).clip(min=0) / values.shape[1]
+    slope = covariance / np.where(copy_deviation > TINY, copy_deviation**2, np.inf)
+    values -= np.multiply(copies, slope[:, None], out=copies)
+    spread = _deviation(values).clip(min=TINY)
+    values = _clipped(values, spread)
+    middle, scale = centre(values)[1], _deviation(values).clip(min=TINY)
+    values /= scale[:, None]
+    fit = np.column_stack([mean, deviation, mean_copies, slope, spread, middle, scale])
+    return varies, fit[varies], values[varies]
 
 
 def _clipped(residuals: np.ndarray, spread: np.ndarray) -> np.ndarray:
@@ -141,22 +149,36 @@ def _clipped(residuals: np.ndarray, spread: np.ndarray) -> np.ndarray:
 
 def _without_dosage(genes: pd.DataFrame, expression: pd.DataFrame, copy_number: pd.DataFrame) -> np.ndarray:
     fit, scores = genes[DOSAGE_FIT].to_numpy(np.float32), np.empty((len(genes), expression.shape[1]), np.float32)
-    for block, values, copies in _paired(genes.index, expression, copy_number):
+    read = _paired(genes.index, expression, copy_number)
+    for block in row_blocks(*scores.shape):
+        values, copies = read(block)
         mean, deviation, mean_copies, slope, spread, middle, scale = fit[block].T[:, :, None]
         residuals = np.nan_to_num((values - mean) / deviation) - slope * np.nan_to_num(copies - mean_copies)
         scores[block] = (_clipped(residuals, spread) - middle) / scale
     return scores
 
 
-def _principal_components(scores: np.ndarray) -> tuple[np.ndarray, float]:
+def _principal_components(scores: np.ndarray, threads: int) -> tuple[np.ndarray, float]:
     """The genes' loadings, as columns whose lengths are the singular values, and the next singular value."""
     count = min(COMPONENTS, scores.shape[1] // TUMOURS_PER_COMPONENT)
     if len(scores) < FEWEST_GENES or not count:
         return np.empty((len(scores), 0), np.float32), 0.0
-    start = stream(0, "axes").standard_normal(min(scores.shape)).astype(np.float32)
-    _, singular, components = svds(scores, count + 1, v0=start, tol=1e-2, return_singular_vectors="vh")
+    tumours, parts = scores.shape[1], np.array_split(scores, PARTS)
+
+    def covariance(vector: np.ndarray) -> np.ndarray:
+        """scores' scores vector. Each block is used twice while it is in the cache."""
+
+        def of_part(part: np.ndarray) -> np.ndarray:
+            return np.sum([part[block] @ vector @ part[block] for block in row_blocks(*part.shape)], axis=0)
+
+        return np.sum(list(in_order(of_part, parts, threads)), axis=0)
+
+    start = stream(0, "axes").standard_normal(tumours).astype(np.float32)
+    operator = LinearOperator((tumours, tumours), covariance, dtype=np.float32)
+    loadings = scores @ eigsh(operator, count + 1, v0=start, tol=1e-4)[1]
+    singular = np.linalg.norm(loadings.astype(float), axis=0)
     order = np.argsort(-singular)
-    loadings = scores @ components[order[:-1]].T
+    loadings = loadings[:, order[:-1]]
     # A component's sign would otherwise hang on rounding.
     return loadings * np.copysign(1, loadings.sum(axis=0)), float(singular[order[-1]])
 
@@ -171,5 +193,5 @@ def _framed(scores: np.ndarray, genes: pd.Index, expression: pd.DataFrame) -> pd
     incomplete = np.flatnonzero((rows < 0) | np.isnan(given.sum(axis=1))[rows])
     for block in row_blocks(len(incomplete), given.shape[1]):
         at = incomplete[block]
-        scores[at] = np.where(np.isnan(_rows(given, rows[at])), np.nan, scores[at])
+        scores[at] = np.where(np.isnan(rows_of(given, rows[at])), np.nan, scores[at])
     return pd.DataFrame(scores, genes, expression.columns, copy=False)

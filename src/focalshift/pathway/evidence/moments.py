@@ -1,13 +1,12 @@
 """Summaries of each row of a large matrix with missing values, which is never copied whole."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-# So many values, with what is made from them, stay in the processor's cache.
-VALUES_AT_ONCE = 2**16
-FEWEST_ROWS = 64
+from focalshift.inputs.threads import in_order
+from focalshift.pathway.evidence.blocks import row_blocks
 
 
 class Moments(NamedTuple):
@@ -18,21 +17,28 @@ class Moments(NamedTuple):
     deviation: np.ndarray
 
 
-def row_blocks(rows: int, columns: int) -> Iterator[slice]:
-    size = max(FEWEST_ROWS, VALUES_AT_ONCE // max(columns, 1))
-    return (slice(start, start + size) for start in range(0, max(rows, 1), size))
+def moments(values: np.ndarray, threads: int = 1, of: Callable[[np.ndarray], np.ndarray] = np.asarray) -> Moments:
+    """Those of a function `of` the values. Columns are added up in blocks, since each lies together in memory."""
+    # Sums are taken about the first column, so that little cancels and a constant row has no deviation at all.
+    origin = np.nansum(of(values[:, :1]), axis=1, dtype=float)
 
+    def sums(columns: slice) -> tuple[np.ndarray | int, np.ndarray, np.ndarray]:
+        gaps = of(values[:, columns]).astype(float)
+        gaps -= origin[:, None]
+        known, total = gaps.shape[1], gaps.sum(axis=1)
+        if np.isnan(total).any():
+            missing = np.isnan(gaps)
+            gaps[missing] = 0
+            known, total = known - missing.sum(axis=1), gaps.sum(axis=1)
+        return known, total, row_products(gaps, gaps)
 
-def moments(values: np.ndarray) -> Moments:
-    parts = [_of_block(values[block]) for block in row_blocks(*values.shape)]
-    return Moments(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _of_block(values: np.ndarray) -> Moments:
-    centred = values.astype(float)
-    known, mean = centre(centred)
+    known, total, squares = totals = np.zeros((3, len(values)))
+    for parts in in_order(sums, row_blocks(*values.T.shape), threads):
+        for running, part in zip(totals, parts, strict=True):
+            running += part
     divisor = np.where(known > 0, known, np.nan)
-    return Moments(known, np.where(known > 0, mean, np.nan), np.sqrt(row_products(centred, centred) / divisor))
+    mean = total / divisor
+    return Moments(known.astype(int), origin + mean, np.sqrt((squares / divisor - mean**2).clip(min=0)))
 
 
 def centre(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
