@@ -26,3 +26,9 @@ def average_ranks(values: np.ndarray) -> np.ndarray:
     np.put_along_axis(ranks, order, np.repeat(shared, lengths).reshape(values.shape), axis=-1)
     ranks[np.isnan(values)] = np.nan
     return ranks
+
+
+def log1p_in_place(values: np.ndarray) -> np.ndarray:
+    """For the terms of a sum, which need no precision near 0. Without AVX-512, `np.log1p` is several times slower."""
+    values += 1
+    return np.log(values, out=values)

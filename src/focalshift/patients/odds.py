@@ -9,6 +9,8 @@ from typing import Self
 
 import numpy as np
 
+from focalshift.statistics import log1p_in_place
+
 LOG_MULTIPLES = np.arange(-9, 12.1, 0.35)
 MULTIPLES = np.exp(LOG_MULTIPLES)
 
@@ -22,13 +24,13 @@ class Odds:
 
     @classmethod
     def around(cls, mean: np.ndarray, spread: np.ndarray | float) -> Self:
-        spreads = np.broadcast_to(spread, mean.shape)[:, None]
-        return cls(mean, _log_normal(LOG_MULTIPLES, spreads))
+        spreads, which = np.unique(np.broadcast_to(spread, mean.shape), return_inverse=True)
+        return cls(mean, _log_normal(LOG_MULTIPLES, spreads[:, None])[which])
 
     def log_likelihood(self, count: np.ndarray, expected: np.ndarray, size: float) -> np.ndarray:
         """Of the negative binomial at each x, up to a term without x, u or `expected`."""
         mean = expected[:, None] * (1 + self.centre[:, None] * MULTIPLES) + 1e-12
-        return np.asarray(count[:, None] * np.log(mean) - (count[:, None] + size) * np.log1p(mean / size))
+        return np.asarray(count[:, None] * np.log(mean) - (count[:, None] + size) * log1p_in_place(mean / size))
 
     def given(self, count: np.ndarray, expected: np.ndarray, size: float) -> Self:
         log = self.log_likelihood(count, expected, size) + np.log(self.weights + 1e-300)

@@ -8,6 +8,7 @@ from scipy.special import gammaln
 
 from focalshift.drivers.mutations.parameters import SELECTION
 from focalshift.genome.axis import on_axis
+from focalshift.statistics import log1p_in_place
 
 # The shares of a gene's events in its hotspot at which the ratio is computed.
 SHARES = np.linspace(0, max(SELECTION.concentrations), 19)
@@ -117,7 +118,8 @@ def hotspot_log_ratio(places: Places, residues: np.ndarray, uneven: np.ndarray) 
             a += prior * (empty + np.bincount(windows.g, windows.size * alone, len(n)))
             b += prior * np.bincount(windows.g, alone, len(n))
             genes.append(shared.g)
-            terms.append(np.log(prior * shared.size) + shared.count * np.log1p(odds[:, None] / shared.chance(of_width)))
+            each = log1p_in_place(odds[:, None] / shared.chance(of_width))
+            terms.append(np.log(prior * shared.size) + shared.count * each)
     genes.append(several)
     terms.append(np.log(a[several] + b[several] * odds[:, None] + 1e-300))
     found = np.zeros((len(n), len(SHARES)))

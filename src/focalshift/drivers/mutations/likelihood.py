@@ -16,6 +16,7 @@ from focalshift.drivers.mutations import hotspots
 from focalshift.drivers.mutations.events import FRAMESHIFT, INFRAME, MISSENSE, SILENT, STOP
 from focalshift.drivers.mutations.parameters import SELECTION
 from focalshift.drivers.mutations.passengers.null import LOG_LAMBDA, STEP, relative_likelihood
+from focalshift.statistics import log1p_in_place
 
 LOG_OMEGA = STEP * np.arange(46)
 DRIVER_SHARE = 1 - np.exp(-LOG_OMEGA)
@@ -101,7 +102,7 @@ def _event_terms(g: np.ndarray, c: np.ndarray, ratios: np.ndarray, steps: np.nda
     opens = np.diff(g * len(steps) + c, prepend=-1) != 0
     factors = DRIVER_SHARE.take(steps[c, g])
     factors *= (ratios - 1).take(HYPOTHESES, axis=1)
-    products = _summing(np.cumsum(opens) - 1, opens.sum()) @ np.log1p(factors, out=factors)
+    products = _summing(np.cumsum(opens) - 1, opens.sum()) @ log1p_in_place(factors)
     return np.asarray(_summing(g[opens], steps.shape[1]) @ _log_mixture(1 - SELECTION.unlike_other_drivers, products))
 
 

@@ -16,6 +16,7 @@ from focalshift.drivers.mutations.events import FRAMESHIFT, INFRAME, MISSENSE, S
 from focalshift.drivers.mutations.parameters import BACKGROUND
 from focalshift.drivers.mutations.passengers.background import Background
 from focalshift.reference.atlas import CLASSES
+from focalshift.statistics import log1p_in_place
 
 STEP = 0.2
 LOG_LAMBDA = STEP * np.arange(-11, 22)
@@ -58,7 +59,7 @@ def _mixture_tail(n: np.ndarray, size: np.ndarray, p: np.ndarray, weights: np.nd
 
     One less the first few terms is far quicker than the incomplete beta function, and as exact unless it is tiny.
     """
-    tail, rows, term = np.ones(len(n)), np.arange(len(n)), weights * np.exp(size * np.log1p(-p))
+    tail, rows, term = np.ones(len(n)), np.arange(len(n)), weights * np.exp(size * log1p_in_place(-p))
     for k in range(SUMMED_TERMS):
         tail[rows] -= term.sum(axis=1)
         rows, term = rows[n[rows] > k + 1], term[n[rows] > k + 1]
@@ -110,8 +111,7 @@ def _clustered(log_ratio: np.ndarray, miscalled: np.ndarray) -> np.ndarray:
 
 def _log_likelihood(n: np.ndarray, expected: np.ndarray, size: float, log_multiple: np.ndarray) -> np.ndarray:
     """log NB(n | mu m, theta) = n log m - (n + theta) log(1 + mu m / theta), and terms without the multiple m."""
-    log = expected / size * np.exp(log_multiple)
-    np.log1p(log, out=log)
+    log = log1p_in_place(expected / size * np.exp(log_multiple))
     log *= -(n + size)
     log += n * log_multiple
     return np.asarray(log)
