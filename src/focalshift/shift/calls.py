@@ -84,7 +84,8 @@ def quartile_curve(null: np.ndarray) -> tuple[float, float, float]:
     The curve heeds only the bulk of the controls, so that those which behave like mutants can stand out. It is
     Student's, widened by sqrt(1 + pi / 2n), since n controls leave their median and spread uncertain.
     """
-    low, middle, high = np.quantile(null, [0.25, 0.5, 0.75], method="normal_unbiased")
+    blom_positions = (np.arange(len(null)) + 5 / 8) / (len(null) + 1 / 4)
+    low, middle, high = np.interp([0.25, 0.5, 0.75], blom_positions, np.sort(null))
     return middle, (high - low) / (2 * ndtri(0.75)) * np.sqrt(1 + np.pi / (2 * len(null))), EFFICIENCY * len(null)
 
 

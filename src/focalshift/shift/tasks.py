@@ -19,7 +19,7 @@ from focalshift.shift.runs.neighbours import (
 from focalshift.shift.scoring import score
 from focalshift.shift.tables import Columns
 
-MOST_REMEMBERED = 500  # of more events, few get details, and keeping them all would spare little time
+MOST_REMEMBERED = 300  # of more events, few get details, and keeping them all would spare little time
 UNSCORED: Columns = {
     **dict.fromkeys(["regulators_run", "targets_run", "shift", "score", "p_value"], np.nan),
     **{"acts": False, "call": UNTESTABLE, "converged": True, "leading_targets": ""},

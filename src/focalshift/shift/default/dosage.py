@@ -22,10 +22,8 @@ class Dosage:
     """
 
     def __init__(self, cohort: Cohort, tumours: pd.Index, fit: ExpressionFit, events: Sequence[Event]) -> None:
-        self._fit, self._row = (
-            fit,
-            {gene: row for row, gene in enumerate(dict.fromkeys(event.gene for event in events))},
-        )
+        self._fit = fit
+        self._row = {gene: row for row, gene in enumerate(dict.fromkeys(event.gene for event in events))}
         self._ratios = gene_copy_number(cohort, self._row).reindex(columns=tumours).to_numpy()
         # On one line, with the chromosomes too far apart to flank each other.
         loci = cohort.genes[cohort.genes["chrom"].notna()]
@@ -49,6 +47,5 @@ class Dosage:
         middle, own = self._middles[self._row[event.gene]], [self._fit.gene_row.get(gene) for gene in event.genes]
         near = slice(*np.searchsorted(self._ordered, [middle - FARTHEST_FLANKING, middle + FARTHEST_FLANKING]))
         nearest = self._order[near][np.argsort(np.abs(self._ordered[near] - middle), kind="stable")]
-        return np.array(
-            [row for row in nearest[: MOST_FLANKING + len(own)].tolist() if row not in own][:MOST_FLANKING], int
-        )
+        others = [row for row in nearest[: MOST_FLANKING + len(own)].tolist() if row not in own]
+        return np.array(others[:MOST_FLANKING], int)

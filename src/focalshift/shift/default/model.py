@@ -101,12 +101,11 @@ class DefaultModel(ShiftModel):
         others = pd.unique(wiring.source[edges] + wiring.target[edges] - gene)
         return [name for name in self.names[others[wiring.protein[others]]] if name not in event.genes][:MOST_ADJACENT]
 
-    def comparisons(self, events: Sequence[Event], *, second_hits: bool) -> Comparison:
-        """The stack of the events' groups, adjusted for the sheet and the burden."""
-        groups = stacked_groups(events if second_hits else [self._without_second_hits(event) for event in events])
-        return Comparison(groups[0], groups[1], self.fit.sheet, burden(events, self.alterations)[:, None])
+    def comparison(self, event: Event) -> Comparison:
+        """Of the event's groups, adjusted for the sheet and the burden."""
+        return Comparison(*event.groups(), self.fit.sheet, burden([event], self.alterations))
 
-    def _without_second_hits(self, event: Event) -> Event:
+    def without_second_hits(self, event: Event) -> Event:
         """Without the mutants that have the gene amplified or deleted too, if enough are left.
 
         No control has such a lesion, so in them the lesion's effect would pass for the mutation's.
@@ -129,7 +128,8 @@ class DefaultModel(ShiftModel):
 
     def _add_lines(self, events: Sequence[Event], found: Sequence[Scored]) -> None:
         """The rows gain the lines of evidence that need no network, and the transcript's correlation with the shift."""
-        fit, known = self.fit, self.comparisons(events, second_hits=False)
+        fit, groups = self.fit, stacked_groups([self.without_second_hits(event) for event in events])
+        known = Comparison(groups[0], groups[1], fit.sheet, burden(events, self.alterations)[:, None])
         withheld = np.array([self.on_chromosomes(event) for event in events])
         copies, flanking = self._dosage.of(events)
         z, residuals = transcript_z(self, events, known, np.stack([copies, flanking], axis=1), withheld)

@@ -24,7 +24,7 @@ def shift_test(model: "DefaultModel", event: Event, row: dict[str, Any]) -> Scor
     unrelated = model.fit.decoys.unrelated(model.gene_of[targets.neighbours], targets.weights)
     if unrelated.sum() < FEWEST_DECOYS:
         raise UntestableError("too few other genes are measured to tell its targets from any set of genes")
-    known = checked(model.comparisons([event], second_hits=False)[0])
+    known = checked(model.comparison(model.without_second_hits(event)))
     partners = model.partners(event, neighbourhood)
     comparison, co_drivers = model.co_drivers.adjust(known, levels.shift, event, partners)
     t = checked(comparison, names_of(co_drivers)).separation(model.fit.decoys.levels).m_sep

@@ -20,19 +20,16 @@ def transcript_z(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each event, how far the transcript's normal scores differ in altered tumours, and what is left unexplained.
 
-    Beside the covariates, it is adjusted for the rows of each gene's `dosage`, for
-    the principal components, which hold any subtype, and for co-drivers. z is 0 if the sign is another without the
-    components: they then hold the event's own effect. It is NaN if it cannot be read, as in an event of copy number.
+    Beside the covariates, it is adjusted for the rows of each gene's `dosage`, for the principal components, which
+    hold any subtype, and for co-drivers. z is 0 if the sign is another without the components: they then hold the
+    event's own effect. It is NaN if it cannot be read, as in an event of copy number.
     """
     fit, values = model.fit, model.own_expression(events)
     seen = ~np.isnan(values)
     own = np.where(seen, ndtri((average_ranks(values) - 0.5) / seen.sum(axis=1, keepdims=True)), 0)
     crude = Comparison(known.altered & seen, known.controls & seen, *known.covariates, dosage)
-    whole, genes, elsewhere = (
-        crude.given(fit.components),
-        fit.footprints.random_genes,
-        fit.footprints.elsewhere(withheld),
-    )
+    whole = crude.given(fit.components)
+    genes, elsewhere = fit.footprints.random_genes, fit.footprints.elsewhere(withheld)
 
     def tested(comparison: Comparison, at: int | slice) -> tuple[np.ndarray, np.ndarray]:
         t = comparison.m_sep(own[at]) / inflation_of(comparison.separation(genes).m_sep, elsewhere[at])

@@ -8,10 +8,7 @@ import pandas as pd
 from focalshift.cohort.cohort import EFFECTS, TRUNCATING
 from focalshift.errors import FocalshiftError, did_you_mean
 from focalshift.inputs.genes.symbols import resolve_genes
-from focalshift.shift.events.alterations import (
-    KINDS,
-    MUTATED,
-)
+from focalshift.shift.events.alterations import KINDS, MUTATED
 
 CLASSES = {effect: (effect,) for effect in EFFECTS} | {"truncating": TRUNCATING}
 KEYWORDS = (*KINDS, "hotspot", *CLASSES)

@@ -41,13 +41,14 @@ class Observations(ABC):
 
     def at(self, levels: np.ndarray | int, genes: np.ndarray) -> np.ndarray:
         """Genes by tumours: each one's measurement at its level, or NaN."""
-        rows = self.rows[levels, genes]
-        found = np.full((len(rows), self.values[MRNA].shape[1]), np.nan, np.float32)
+        rows, found = self.rows[levels, genes], self.values[MRNA][self.rows[MRNA, genes]]
+        found[rows < 0] = np.nan
         for level, values in self.values.items():
             own = np.flatnonzero((rows >= 0) & (levels == level))
-            found[own] = values[rows[own]]
             if level in self.missing:
-                found[own] = np.where(self.missing[level][rows[own]], np.nan, found[own])
+                found[own] = np.where(self.missing[level][rows[own]], np.nan, values[rows[own]])
+            elif level != MRNA:
+                found[own] = values[rows[own]]
         return found
 
     def scores(self, genes: np.ndarray) -> np.ndarray:

@@ -29,7 +29,7 @@ SCORES_AT_ONCE = 2**18
 
 def characterised(model: "DefaultModel", event: Event, scored: Scored, call: str) -> Scored:
     """Tumours are judged by the event's signature, in place of the shift alone."""
-    known, seed, direction = model.comparisons([event], second_hits=True)[0], model.settings.seed, SIGNS.get(call, 0)
+    known, seed, direction = model.comparison(event), model.settings.seed, SIGNS.get(call, 0)
     priors = _priors(model, event, scored)
     rows = np.reshape([values for values, _ in priors.values()], (len(priors), len(model.samples)))
     # Decay of the transcript marks truncating mutations, whatever the others do to the protein.
