@@ -3,10 +3,8 @@ import pandas as pd
 import pytest
 
 from focalshift.errors import FocalshiftError
-from focalshift.execution.executor import Executor
 from focalshift.shift import analysis
 from focalshift.shift.explain import explain
-from focalshift.shift.settings import ShiftSettings
 from focalshift.shift.tables import COLUMNS
 
 
@@ -60,13 +58,6 @@ def test_a_result_depends_on_neither_the_other_genes_nor_the_threads(planted):
         rows = together[name].query("event == 'TP53'").reset_index(drop=True) if "event" in table else together[name]
         columns = table.columns.drop(["q_value", "q_value_pathway", "footprint_q_value"], errors="ignore")
         pd.testing.assert_frame_equal(rows[columns], table[columns], check_exact=True)
-
-
-def test_a_fit_made_beforehand_changes_nothing(planted):
-    cohort, settings = planted.cohort, ShiftSettings()
-    tables = analysis.analyse(cohort, planted.pathway, settings, Executor(1), analysis.prepare(cohort, settings))
-    for name, table in planted.tables().items():
-        pd.testing.assert_frame_equal(tables[name], table, check_exact=True)
 
 
 def test_untestable_events_say_why(world):

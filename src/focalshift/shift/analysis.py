@@ -8,12 +8,11 @@ from focalshift.errors import import_extra
 from focalshift.execution.executor import Executor
 from focalshift.pathway.model import Pathway
 from focalshift.progress import log
-from focalshift.shift.default.fit import ExpressionFit
 from focalshift.shift.default.model import DefaultModel
 from focalshift.shift.diagnostics.impact import impact_rows
 from focalshift.shift.diagnostics.sweep import K_VALUES, sweep_row
 from focalshift.shift.diagnostics.validation import cross_validate
-from focalshift.shift.model import ShiftModel, can_fit
+from focalshift.shift.model import ShiftModel
 from focalshift.shift.paper.model import PaperModel
 from focalshift.shift.paper.nulls import histogram
 from focalshift.shift.settings import ShiftSettings
@@ -26,19 +25,11 @@ DETAILED = 100
 MOST_SAMPLE_ROWS = 1_000_000
 
 
-def prepare(cohort: Cohort, settings: ShiftSettings) -> ExpressionFit | None:
-    """What `analyse` would learn before it looks at any event, for a caller that does not know the events yet."""
-    return ExpressionFit(cohort, settings) if not settings.paper and can_fit(cohort, settings) else None
-
-
-def analyse(
-    cohort: Cohort, pathway: Pathway, settings: ShiftSettings, executor: Executor, prepared: ExpressionFit | None = None
-) -> dict[str, pd.DataFrame]:
+def analyse(cohort: Cohort, pathway: Pathway, settings: ShiftSettings, executor: Executor) -> dict[str, pd.DataFrame]:
     """The tables of `tables.COLUMNS` that were asked for or can be made, and those of what the model learned."""
     if settings.cross_validate:
         import_extra("sklearn.svm", "svm")
-    given = cohort, pathway, settings, executor
-    model = PaperModel(*given) if settings.paper else DefaultModel(*given, prepared)
+    model = (PaperModel if settings.paper else DefaultModel)(cohort, pathway, settings, executor)
     count, size = len(model.events), model.events_in_task
     parts = [range(start, min(start + size, count)) for start in range(0, count, size)]
     summaries = [summary for part in executor.map("Shift of each event", summarise, model, parts) for summary in part]

@@ -41,11 +41,6 @@ class Scored:
     tables: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
-def can_fit(cohort: Cohort, settings: ShiftSettings) -> bool:
-    """With fewer tumours no event can be tested, and there is nothing to learn."""
-    return cohort.expression is not None and cohort.expression.shape[1] >= settings.fewest_altered + FEWEST_CONTROLS
-
-
 class ShiftModel(ABC):
     """A model fitted to the tumours with expression. `gene_of` is each entity's place among the measured genes."""
 
@@ -65,7 +60,8 @@ class ShiftModel(ABC):
         self.alterations = Alterations(cohort, tumours, settings)
         self.events = choose_events(cohort, self.alterations, settings, self.set_aside_by)
         self.remembered: dict[int, Scored] = {}  # by position; a task that finds none here scores the event again
-        self.fitted = can_fit(cohort, settings)
+        # With fewer tumours no event can be tested, and there is nothing to learn.
+        self.fitted = len(tumours) >= settings.fewest_altered + FEWEST_CONTROLS
         if not self.fitted:
             return
         self.data = self.observe(cohort, executor)

@@ -29,7 +29,7 @@ class ExpressionFit:
     tables: what places new tumours on these scores.
     """
 
-    def __init__(self, cohort: Cohort, settings: ShiftSettings) -> None:
+    def __init__(self, cohort: Cohort, settings: ShiftSettings, threads: int) -> None:
         """The embedded network supplies the decoys whatever the pathway, since a user's may hold one regulator."""
         assert cohort.expression is not None
         tumours, embedded = cohort.expression.columns, Wiring(load_pathway(None))
@@ -49,5 +49,5 @@ class ExpressionFit:
         self.deviations = np.sqrt(row_products(self.scores, self.scores) / len(tumours)).clip(min=1e-3)
         self.components, self.features = components.T, feature_names(self.genes, components)
         self.decoys = make_decoys(embedded, self.data, settings.seed)
-        self.footprints = Footprints(self.scores, self.sheet, settings.seed)
+        self.footprints = Footprints(self.scores, self.sheet, settings.seed, threads)
         self.tables = stored(STORED, adjustment, cohort.expression)

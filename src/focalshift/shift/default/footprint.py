@@ -1,12 +1,14 @@
 """What an event does to all genes, without any network: whether it moves any, and whom its tumours resemble."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy.linalg import orth
 from scipy.sparse import csr_array
 
 from focalshift.execution.seeds import stream
+from focalshift.inputs.threads import in_order
 from focalshift.pathway.evidence.expression import TUMOURS_PER_COMPONENT
 from focalshift.pathway.evidence.moments import row_products
 from focalshift.shift.default.decoys import root_mean_square
@@ -36,28 +38,30 @@ class Footprints:
     scores S, the projection P off the covariates, and the diagonal scales G of the genes and N of the tumours.
     """
 
-    def __init__(self, scores: np.ndarray, sheet: np.ndarray, seed: int) -> None:
+    def __init__(self, scores: np.ndarray, sheet: np.ndarray, seed: int, threads: int = 1) -> None:
         genes, tumours = scores.shape
         count = min(COMPONENTS, tumours // TUMOURS_PER_COMPONENT, genes // GENES_PER_COMPONENT)
-        self._scores, self._components = scores, _components(scores, count).T
+        blocks = np.split(scores, range(GENES_AT_ONCE, genes, GENES_AT_ONCE))
+        self._scores, self._components = scores, _components(blocks, count, threads).T
         self._basis = orth(np.vstack([np.ones(tumours), sheet, self._components]).T, 1e-8).astype(np.float32)
         self.events_at_once = MANY_EVENTS if (len(sheet) + COMPONENTS) * tumours <= SMALL_DESIGN else FEW_EVENTS
         self._random_rows = np.sort(stream(seed, "decoy genes").permutation(genes)[:RANDOM_GENES])
         self.random_genes, self._sizes = np.asfortranarray(scores[self._random_rows]), SIZES[tumours >= 2 * SIZES]
-        blocks = [slice(start, start + GENES_AT_ONCE) for start in range(0, genes, GENES_AT_ONCE)]
         free = np.maximum(1 - np.sum(self._basis**2, axis=1), 0)
-        noise = sum(np.square(self._projected(scores[block])).sum(axis=0) for block in blocks)
-        self._tumour_scale, self._gene_scale = np.sqrt(free / np.maximum(noise, 1e-6)), np.empty(genes, np.float32)
+        noise = sum(in_order(lambda block: np.square(self._projected(block)).sum(axis=0), blocks, threads))
+        self._tumour_scale = np.sqrt(free / np.maximum(noise, 1e-6))
         groups = self._random_groups(stream(seed, "footprints"))
         batches = [_NestedGroups(batch, self._sizes, self._basis) for batch in np.split(groups, DRAWS // DRAWS_AT_ONCE)]
-        null = np.zeros((len(self._sizes), DRAWS))
-        # Each block of the residuals is made once, for both its genes' scales and their part in the null.
-        for block in blocks:
-            residuals = self._equalised(scores[block])
-            self._gene_scale[block] = np.sqrt(max(free.sum(), 1) / row_products(residuals, residuals).clip(min=1e-12))
-            by_tumour = np.ascontiguousarray(residuals.T) * self._gene_scale[block]
-            null += np.hstack([_excess(batch.t(by_tumour)) for batch in batches])
-        self._null = np.sort(null / genes, axis=1)
+
+        def scales_and_null(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            """A block of the residuals is made once, for both its genes' scales and their part in the null."""
+            residuals = self._equalised(block)
+            scales = np.sqrt(max(free.sum(), 1) / row_products(residuals, residuals).clip(min=1e-12), dtype=np.float32)
+            by_tumour = np.multiply(residuals.T, scales, order="C")
+            return scales, np.hstack([_excess(batch.t(by_tumour)) for batch in batches])
+
+        scales, parts = zip(*in_order(scales_and_null, blocks, threads), strict=True)
+        self._gene_scale, self._null = np.concatenate(scales), np.sort(np.sum(parts, axis=0, dtype=float) / genes)
 
     def elsewhere(self, withheld: np.ndarray) -> np.ndarray:
         """Events by `random_genes`, which holds the scores of some: whether the gene is not withheld."""
@@ -157,10 +161,14 @@ def _excess(t: np.ndarray) -> np.ndarray:
     return np.einsum("...i->...", t.clip(0, np.inf, out=t))
 
 
-def _components(scores: np.ndarray, count: int) -> np.ndarray:
-    """Tumours by the leading principal components, by subspace iteration: only their span matters."""
-    span = stream(0, "footprint components").standard_normal((scores.shape[1], 2 * count)).astype(np.float32)
+def _components(blocks: list[np.ndarray], count: int, threads: int) -> np.ndarray:
+    """Tumours by the leading principal components of blocks of genes, by subspace iteration: only the span matters."""
+
+    def covariance(span: np.ndarray) -> Any:
+        return sum(in_order(lambda block: block.T @ (block @ span), blocks, threads))
+
+    span = stream(0, "footprint components").standard_normal((blocks[0].shape[1], 2 * count)).astype(np.float32)
     for _ in range(3):
-        span = np.linalg.qr(scores.T @ (scores @ span))[0]
-    loadings = scores @ span
+        span = np.linalg.qr(covariance(span))[0]
+    loadings = np.vstack(list(in_order(lambda block: block @ span, blocks, threads)))
     return span @ np.linalg.eigh(loadings.T @ loadings)[1][:, count:]

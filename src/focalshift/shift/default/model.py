@@ -8,7 +8,6 @@ import pandas as pd
 
 from focalshift.cohort.cohort import Cohort
 from focalshift.execution.executor import Executor
-from focalshift.pathway.model import Pathway
 from focalshift.pathway.neighbourhood import Neighbourhood
 from focalshift.pathway.neighbourhood_trees import Trees
 from focalshift.shift.default.acting.characterised import characterised
@@ -25,33 +24,21 @@ from focalshift.shift.model import Scored, ShiftModel
 from focalshift.shift.placement import STORED
 from focalshift.shift.scoring import own_expression, score, untestable
 from focalshift.shift.separation import Comparison, ratio
-from focalshift.shift.settings import ShiftSettings
 from focalshift.shift.tables import as_rows
 
 MOST_ADJACENT = 10
 
 
 class DefaultModel(ShiftModel):
-    """`fit` is what it learns from expression, which may have been prepared. The scored genes are `fit.genes`."""
+    """`fit` is what it learns from expression. The scored genes are `fit.genes`."""
 
     data: StandardScores
     fit: ExpressionFit
     run = TreeRun
     acting_tables = "shift_footprints", "shift_variants", "shift_lookalikes", f"{STORED}_events", f"{STORED}_weights"
 
-    def __init__(
-        self,
-        cohort: Cohort,
-        pathway: Pathway,
-        settings: ShiftSettings,
-        executor: Executor,
-        fit: ExpressionFit | None = None,
-    ) -> None:
-        self._prepared = fit
-        super().__init__(cohort, pathway, settings, executor)
-
     def observe(self, cohort: Cohort, executor: Executor) -> StandardScores:
-        self.fit = fit = self._prepared or ExpressionFit(cohort, self.settings)
+        self.fit = fit = ExpressionFit(cohort, self.settings, executor.threads)
         self.events_in_task, self.co_drivers = fit.footprints.events_at_once, CoDrivers(self.alterations)
         self.trees = Trees(self.wiring, fit.data.measured(self.wiring.names))
         chromosomes = pd.Series(pd.factorize(cohort.genes["chrom"])[0], cohort.genes.index)
