@@ -17,7 +17,8 @@ from focalshift.inference.kernel.layout import Layout
 from focalshift.inference.topology import NEVER, parents_first, peel, reachable
 
 # A tally counts as decided when the chance that enough parents take part to overturn it is below exp(-this).
-DECIDED = 32.0
+# Float32 cannot resolve so little, and a vote among edges that always take part stays exact.
+DECIDED = 20.0
 # Visits are regrouped within runs of this many, whose messages stay in the cache.
 RUN = 2048
 

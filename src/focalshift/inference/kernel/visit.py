@@ -47,6 +47,11 @@ def _evidence(step: Any, work: Workspace) -> Ratios:
 
 
 @inlined
+def _fetch_later_child(step: Any, children: ndarray, messages: ndarray, k: int) -> None:
+    fetch_early(messages, children[np.uint32(min(step.first_child + k + CHILDREN_AHEAD, len(children) - 1))].edge)
+
+
+@inlined
 def _from_child(step: Any, layout: Layout, work: Workspace, k: int) -> Ratios:
     return load_ratios(work.messages, PER_EDGE * layout.children[np.uint32(step.first_child + k)].edge + TO_PARENT)
 
@@ -59,6 +64,7 @@ def from_below(step: Any, layout: Layout, work: Workspace) -> tuple[Ratios, Rati
     down_power = up_power = zero
     for start in range(0, max(step.informed, 1), SAFE_PRODUCT):
         for k in range(start, min(start + SAFE_PRODUCT, step.informed)):
+            _fetch_later_child(step, layout.children, work.messages, k)
             down, up = times((down, up), _from_child(step, layout, work, k))
         down, down_power = split(down, down_power)
         up, up_power = split(up, up_power)
@@ -143,7 +149,7 @@ def _to_parents(step: Any, layout: Layout, work: Workspace, channel: Channel, ce
 
 @inlined
 def _to_child(step: Any, children: ndarray, channel: Channel, k: int, message: Triple) -> None:
-    fetch_early(channel[0], children[np.uint32(min(step.first_child + k + CHILDREN_AHEAD, len(children) - 1))].edge)
+    _fetch_later_child(step, children, channel[0], k)
     child = children[np.uint32(step.first_child + k)]
     send_down(channel, child.edge, message, step.variable, child.variable)
 
