@@ -33,7 +33,7 @@ def test_events_may_use_any_name_on_the_sheet(read, write, mutated):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("hit | TP533 | TCGA-02-0001", "Did you mean TP53"),
+        ("hit | TP533 | TCGA-02-0001", "line 1: .* Did you mean TP53"),
         ("hit | TP53 | A,B", "names no tumour of the cohort"),
         ("hit | TP53 | TCGA-02-0001\nhit | RB1 | TCGA-02-0001", "line 2: the event 'hit' is already"),
     ],
@@ -73,3 +73,8 @@ def test_peers(write, text, expected):
 def test_faulty_peers(write, text, message):
     with pytest.raises(FocalshiftError, match=message):
         read_peer(write("peer.txt", text))
+
+
+def test_a_peer_without_results_is_named(write, caplog):
+    assert read_peer(write("peer.txt", "gene | q\n")).empty
+    assert "nothing to compare" in caplog.text

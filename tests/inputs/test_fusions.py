@@ -122,3 +122,9 @@ def test_real_files(read, public_data):
     assert pairs(read(fusions=folder / "star_fusion.tsv")) == ["KIAA1549::BRAF"]
     assert "KIAA1549::BRAF" in pairs(read(fusions=folder / "arriba.tsv"))
     assert "PTEN/PTEN" in pairs(read(fusions=folder / "linx.fusion.tsv"))
+
+
+@pytest.mark.parametrize("place", ["42522656.0", "42,522,656", "42.522.656", "chr2:42 522 656:+"])
+def test_a_breakpoint_may_have_thousands_marks(read, place):
+    rows = pd.DataFrame({"sample": ["A"], "gene_5": "EML4", "gene_3": "ALK", "breakpoint1": place})
+    assert read(fusions=rows).fusions.break_5.tolist() == [42522656 - reference.genes("hg19").start["EML4"]]

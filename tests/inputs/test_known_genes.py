@@ -79,3 +79,9 @@ def test_the_embedded_table_reads_as_itself():
 def test_faults(row, message):
     with pytest.raises(FocalshiftError, match=message):
         known(pd.DataFrame([{"gene": "TP53"} | row]))
+
+
+def test_a_misspelt_gene_is_named(write, caplog):
+    path = write("known.tsv", "gene | role\nTP53 | suppressor\nKARSS | oncogene\nMALAT1 | oncogene\n")
+    assert list(known(path)) == ["TP53"]
+    assert "left out: KARSS." in caplog.text

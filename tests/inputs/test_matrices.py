@@ -281,3 +281,16 @@ def test_threads_read_the_same_matrix_and_end(write, counts, monkeypatch):
     assert one.summary == two.summary
     assert (len(two.expression), two.expression.isna().sum().sum()) == (599, 1)
     assert "line 302, column S1" in two.summary["warnings"][0]
+
+
+def test_a_matrix_saved_without_its_names_is_refused(read, write, counts):
+    with pytest.raises(FocalshiftError, match="has no gene column"):
+        read(expression=write("counts.tsv", counts.add_prefix("tumour_") + 1))
+    with pytest.raises(FocalshiftError, match="has no sample column"):
+        read(expression=write("by_sample.tsv", counts.T))
+
+
+@pytest.mark.parametrize(("heading", "cell"), [("Jose\u0301", "Jos\xe9"), ("P\u20131", "P\u20131")])
+def test_a_name_in_a_heading_matches_itself_in_a_cell(read, counts, mutated, heading, cell):
+    cohort = read(expression=counts.rename(columns={"S0": heading}), mutations=mutated(cell, "S1"))
+    assert (len(cohort.samples), cohort.samples.has_mutations.sum()) == (8, 2)

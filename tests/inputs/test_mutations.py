@@ -168,3 +168,23 @@ CDKN2Ap16INK4A | B | 9 | 21974700 | Nonsense_Mutation | p.Y44*
 """
     found = read(mutations=write("calls.tsv", text)).mutations[["sample", "gene", "protein_change"]]
     assert found.to_numpy().tolist() == [["A", "CDKN2A", "p.H83Y"], ["B", "CDKN2A", "p.Y44*"]]
+
+
+def test_an_empty_gene_column_is_no_cohort_without_mutations(read, write):
+    with pytest.raises(FocalshiftError, match="no gene in any row"):
+        read(mutations=write("a.tsv", "sample | gene | protein_change\nA |  | R175H\nB |  | G12D\n"))
+
+
+def test_a_tab_in_a_quoted_note_loses_no_row(read, write):
+    text = 'sample | note | gene\nA | "seen\ttwice" | TP53\nB | 5" end | KRAS\n'
+    assert read(mutations=write("a.tsv", text)).mutations.gene.tolist() == ["TP53", "KRAS"]
+
+
+def test_samples_that_differ_only_in_punctuation_keep_their_own_calls(read, write):
+    rows = [
+        f"{FIXED} | P1_1 | P11",
+        "17 | 7675088 | . | C | T | . | PASS | CSQ=T|missense_variant|TP53||||| | GT | 0/1 | 0/0",
+        "12 | 25245350 | . | C | T | . | PASS | CSQ=T|missense_variant|KRAS||||| | GT | 0/0 | 0/1",
+    ]
+    found = read(mutations=write("joint.vcf", VEP + "\n".join(rows) + "\n")).mutations
+    assert dict(zip(found["sample"], found.gene, strict=True)) == {"P1_1": "TP53", "P11": "KRAS"}

@@ -39,7 +39,7 @@ def write_tracks(results: Results, folder: Path) -> None:
     tumours = len(results.coverage.tumours("copy_number"))
     scores = results.cohort_genes.merge(results.mutcomfocal[["gene", *SCORES]], on="gene")
     for score, kind in SCORES.items():
-        lesions = results.lesions[results.lesions.kind == kind]
+        lesions = results.lesions.loc[results.lesions.kind == kind, ["chrom", *SPAN]]
         steps = {chrom: _frequency(tumours, *rows.to_numpy().T) for chrom, rows in lesions.groupby("chrom")[SPAN]}
         _bed_graph(results, folder / f"{kind}_frequency.bedGraph", f"Share of tumours with {kind}", steps, kind)
         steps = {chrom: _highest(*rows.to_numpy().T) for chrom, rows in scores.groupby("chrom")[[*SPAN, score]]}

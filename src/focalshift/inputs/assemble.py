@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.coverage import PANEL_COLUMNS
@@ -17,15 +16,17 @@ from focalshift.inputs.genome import REMEDY
 from focalshift.inputs.given import Given, read_given
 from focalshift.inputs.matrices import scales
 from focalshift.inputs.matrices.read import joined
+from focalshift.inputs.memory import release_unused
 from focalshift.inputs.mutations import read as mutations
+from focalshift.inputs.mutations.somatic import passing
 from focalshift.inputs.panels.assays import assign_panels, describe_panels
 from focalshift.inputs.panels.inference import PANEL_GENES
 from focalshift.inputs.panels.read import read_panels
 from focalshift.inputs.panels.sequenced import Definitions
-from focalshift.inputs.reading import Reading
-from focalshift.inputs.samples.assayed import as_on_sheet, searched_for_fusions, unassay
+from focalshift.inputs.reading import Reading, assay_column
+from focalshift.inputs.samples.assayed import as_on_sheet, mark_unassayed, searched_for_fusions
 from focalshift.inputs.samples.matching import RELATED, SHEET, Match, match_samples
-from focalshift.inputs.samples.quality import failed
+from focalshift.inputs.samples.quality import quality_flags
 from focalshift.inputs.samples.related import Relatives, find_relatives, in_every_tumour, one_a_patient
 from focalshift.inputs.segments import read as segments
 from focalshift.inputs.settings import Inputs
@@ -41,6 +42,7 @@ NAMED_BY = ("mutations", "segments", "copy-number", "fusions", "expression", "pr
 def read_cohort(inputs: Inputs, *, every_sample: bool = False, threads: int = 1) -> Cohort:
     """Read, match and validate the inputs. With `every_sample`, a patient may have several tumours."""
     cohort = assemble(inputs, every_sample=every_sample, threads=threads)
+    release_unused()
     if cohort.summary["problems"]:
         raise FocalshiftError(cohort.summary["problems"][0])
     return cohort
@@ -75,7 +77,7 @@ def _assemble(
     match.leave_out(further, given.readings)
     samples = samples.drop(index=list(further))
     tables = {kind: _of_tumours(rows, samples.index) if further else rows for kind, rows in tables.items()}
-    pa.default_memory_pool().release_unused()  # Arrow keeps what it freed, and NumPy cannot use that
+    release_unused()
     tables |= _matrix_tables(given, match, samples, threads)
     covariates = match.of_sheet(given.sheet.covariates, samples.index)
     labels = match.of_sheet(given.sheet.facts[list(PANEL_COLUMNS.values())], samples.index)
@@ -95,7 +97,6 @@ def _assemble(
     }
     summary = summarise(given.readings, samples, match, facts)
     aliases = match.aliases(samples.index)
-    pa.default_memory_pool().release_unused()
     return Cohort(
         samples=samples, covariates=covariates, genes=genes, build=build, aliases=aliases, summary=summary, **tables
     )
@@ -119,8 +120,8 @@ def _samples(given: Given, match: Match, named_by: tuple[str, ...]) -> pd.DataFr
     everyone = pd.Index(sorted({name for named in match.tumours.values() for name in named.values()}), name="sample")
     facts = match.of_sheet(given.sheet.facts, everyone)
     samples = pd.DataFrame(index=everyone)
-    for kind in ASSAYS[:5]:
-        column = f"has_{kind.replace('-', '_')}"
+    for kind in ("segments", "mutations", "fusions", "expression", "copy-number"):
+        column = assay_column(kind)
         samples[column] = everyone.isin(assayed[kind])
         if kind in given.rows:
             samples[column] = as_on_sheet(samples[column], facts[column], given.readings[kind])
@@ -160,7 +161,7 @@ def _row_tables(given: Given, match: Match, samples: pd.DataFrame, genes: GeneNa
         return rows[renamed.notna()] if renamed.hasnans else rows
 
     def variants() -> pd.DataFrame:
-        rows, without_any = mutations.passing(matched("mutations"), given.readings["mutations"])
+        rows, without_any = passing(matched("mutations"), given.readings["mutations"])
         emptied.extend(without_any)
         return mutations.as_variants(rows, genes, given.readings["mutations"])
 
@@ -183,7 +184,7 @@ def _segment_table(rows: pd.DataFrame, samples: pd.DataFrame, reading: Reading) 
     table = segments.as_log_ratios(rows, samples["ploidy"], reading)
     measured = table.log2.notna().groupby(table["sample"]).any()
     unusable = dict.fromkeys(measured.index[~measured], "no segment has a value")
-    _flag(samples, unassay(samples, unusable | reading.facts.pop("set_aside", {}), reading))
+    _flag(samples, mark_unassayed(samples, unusable | reading.facts.pop("set_aside", {}), reading))
     table = _of_tumours(table, samples.index[samples.has_segments])
     _flag(samples, segments.noisy_samples(table))
     return table
@@ -207,7 +208,7 @@ def _relatives(given: Given, match: Match, samples: pd.DataFrame, tables: dict[s
 
 
 def _note_doubts(given: Given, match: Match, samples: pd.DataFrame, tables: dict[str, Any], *, own_genes: bool) -> None:
-    for flags in failed(samples, tables):
+    for flags in quality_flags(samples, tables):
         _flag(samples, flags)
     if "mutations" in tables:
         unmatched = match.of_sheet(given.sheet.facts[["matched"]], samples.index)["matched"] == 0
@@ -248,7 +249,7 @@ def _matrix_tables(given: Given, match: Match, samples: pd.DataFrame, threads: i
         _flag(samples, pd.Series(f"every {kind} value is missing", index=empty))
         tables[kind.replace("-", "_")] = pd.DataFrame(values[: len(names)].T, genes, columns, copy=False)
         if kind == "copy-number" and empty:
-            unassay(samples, dict.fromkeys(empty, "no gene has a value"), reading)
+            mark_unassayed(samples, dict.fromkeys(empty, "no gene has a value"), reading)
             tables["copy_number"] = tables["copy_number"].drop(columns=empty)
         if normals:
             tables["normal_expression"] = pd.DataFrame(values[len(names) :].T, genes, normals, copy=False)

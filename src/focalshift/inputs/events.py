@@ -7,7 +7,7 @@ import pandas as pd
 
 from focalshift.cohort.cohort import Cohort
 from focalshift.errors import FocalshiftError
-from focalshift.inputs.genes.symbols import resolve_genes
+from focalshift.inputs.genes.symbols import GeneNames, why_unknown
 from focalshift.inputs.reading import some
 from focalshift.inputs.samples.names import normals_among, patient_key
 from focalshift.inputs.tables.table import GENE, SAMPLE, all_names, open_table
@@ -36,8 +36,11 @@ def read_events(source: Source, cohort: Cohort) -> pd.DataFrame:
     rows = table.read(aliases, required=["gene", "samples"], ragged=True).dropna(how="all")
     for name in ("gene", "samples"):
         table.refuse(rows[name].isna(), f"the {name} cell is empty. Give a name, a gene and the altered samples.")
-    genes = {typed: resolve_genes([typed], cohort.genes.index)[0] for typed in rows["gene"].unique()}
-    rows["gene"] = rows["gene"].map(genes)
+    genes = GeneNames(cohort.genes.index).column(rows["gene"])
+    if genes.hasnans:
+        line = genes.isna().idxmax()
+        raise FocalshiftError(f"{table.place(line)}: {why_unknown(rows['gene'][line], cohort.genes.index.tolist())}")
+    rows["gene"] = genes
     rows["name"] = rows["name"].fillna(rows["gene"]) if "name" in rows else rows["gene"]
     other = rows["gene"] != rows.groupby("name")["gene"].transform("first")
     table.refuse(other, "the event {} is already that of another gene. Rename it.", rows["name"])

@@ -7,9 +7,11 @@ import pandas as pd
 
 from focalshift.errors import FocalshiftError
 from focalshift.inputs.genes.symbols import GeneNames
+from focalshift.inputs.reading import some
 from focalshift.inputs.tables.cells import key
 from focalshift.inputs.tables.table import GENE, Table, all_names, open_table
 from focalshift.options import Source
+from focalshift.progress import log
 
 COLUMNS = {
     "gene": GENE,
@@ -46,9 +48,13 @@ def read_known_genes(source: Source, genes: pd.Index) -> pd.DataFrame:
     """As `reference.established`, for those of `genes` that the table lists. A gene's rows are joined."""
     table, names = open_table(source, all_names(COLUMNS)), GeneNames(genes)
     rows = _rows(table, names).reindex(columns=list(COLUMNS))
-    rows = rows.assign(gene=names.column(rows["gene"])).dropna(subset="gene")
+    found = names.column(rows["gene"])
+    unknown = set(rows["gene"][found.isna().to_numpy()].dropna()) - names.elsewhere
+    rows = rows.assign(gene=found).dropna(subset="gene")
     if rows.empty:
         raise FocalshiftError(f"{table.name} names no gene of the annotation. Give gene symbols.")
+    if unknown and table.find(GENE) is not None:  # or else the headings are among the names
+        log.warning("%s: not known as genes, and left out: %s.", table.name, some(unknown, 20))
     rows = rows.astype(object).fillna("").astype(str)
     if table.has("role"):
         unread = [not (_roles(role) or NO_ROLE.search(role.lower())) for role in rows["role"]]

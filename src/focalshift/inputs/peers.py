@@ -10,6 +10,7 @@ from focalshift.inputs.genes.symbols import current_symbols
 from focalshift.inputs.tables.cells import first_number, key
 from focalshift.inputs.tables.table import GENE, Table, all_names, open_table
 from focalshift.options import Source
+from focalshift.progress import log
 
 PEER_COLUMNS = ["tool", "gene", "q_value", "peak", "direction"]
 DNDSCV_Q = ("qglobal_cv", "qallsubs_cv", "qall_loc")
@@ -41,6 +42,8 @@ def read_peer(source: Source) -> pd.DataFrame:
     rows["q_value"] = first_number(given := rows["q_value"])
     table.refuse(given.notna() & ~rows["q_value"].between(0, 1.001), "{} is not a q-value.", given)
     rows = rows.dropna(subset=["gene", "q_value"])
+    if rows.empty:
+        log.warning("%s has no gene with a q-value, so there is nothing to compare.", table.name)
     # GISTIC2 brackets the nearest gene of a peak that holds none.
     names = rows["gene"].map(lambda name: name.strip("[] "))
     symbols = current_symbols(names.unique())

@@ -12,6 +12,15 @@ class OtherTable(FocalshiftError):
     """A sound table, but not of the kind wanted. In a folder, such a file is passed over."""
 
 
+def no_rows(name: str) -> FocalshiftError:
+    return FocalshiftError(f"{name} has a header but no rows.")
+
+
+def assay_column(kind: str) -> str:
+    """The column of the cohort's samples that says who had this input's assay."""
+    return f"has_{kind.replace('-', '_')}"
+
+
 @dataclass
 class Reading:
     """`problems` are reasons to refuse an analysis of an input that could be read.

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from focalshift.cohort.coverage import PANEL_COLUMNS
-from focalshift.inputs.reading import Reading, some
+from focalshift.inputs.reading import Reading, assay_column, some
 from focalshift.inputs.samples.matching import NORMAL, RELATED, SHEET, Match
 from focalshift.inputs.samples.names import barcode, normals_among
 
@@ -75,7 +75,7 @@ def summarise(
 
 
 def _members(kind: str, samples: pd.DataFrame, match: Match) -> set[str]:
-    column = f"has_{kind.replace('-', '_')}"
+    column = assay_column(kind)
     return set(samples.index[samples[column]] if column in samples else match.tumours[kind].values())
 
 

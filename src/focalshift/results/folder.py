@@ -14,10 +14,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
 from filelock import FileLock, Timeout
 
 from focalshift.errors import FocalshiftError
+from focalshift.inputs.memory import release_unused
 from focalshift.options import PathLike
 from focalshift.results.migration import migrated
 from focalshift.results.results import FORMAT_VERSION, Results
@@ -76,7 +76,7 @@ class ResultFolder:
             else write_table(table, self._staging / f"{name}.tsv", threads)
             for name, table in results.tables.items()
         }
-        pa.default_memory_pool().release_unused()  # the report needs the memory
+        release_unused()  # the report needs the memory
         if decorate:
             decorate(results, self._staging)
         files = sorted([*_files(self._staging), *(f"{name}.tsv" for name in unchanged)])

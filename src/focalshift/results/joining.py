@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from focalshift.errors import FocalshiftError
+from focalshift.inputs.reading import assay_column
 from focalshift.inputs.summary import INPUTS
 from focalshift.progress import log
 from focalshift.results.results import Results
@@ -46,7 +47,7 @@ def joined(earlier: Results, new: Results, kept: list[str]) -> Results:
         tables["alterations"] = source.alterations
     if "drivers" in analyses:
         unread = [kind for kind in ALTERATION_INPUTS if kind not in analyses["drivers"]["inputs"]]
-        had = {f"has_{kind.replace('-', '_')}": False for kind in unread if kind in fuller.record["inputs"]}
+        had = {assay_column(kind): False for kind in unread if kind in fuller.record["inputs"]}
         tables["cohort_samples"] = fuller.cohort_samples.assign(**had)
     return Results(tables, fuller.record | {"analyses": analyses})
 
@@ -56,6 +57,6 @@ def _unranked(analysis: Record, record: Record) -> list[str]:
     return [kind for kind in ALTERATION_INPUTS if kind in analysis.get("inputs", ()) and kind not in record["inputs"]]
 
 
-def _checksums(record: dict[str, Any]) -> set[tuple[str, ...]]:
+def _checksums(record: Record) -> set[tuple[str, ...]]:
     inputs = record["inputs"]
     return {(kind, *sorted(file["sha256"] for file in inputs[kind]["files"])) for kind in INPUTS if kind in inputs}

@@ -49,6 +49,7 @@ HEALTHY = r"GTEx|BodyMap|_Normal|ConjoinG|DGD_PARALOGS|HGNC_GENEFAM|NEIGHBORS"
 IN_CANCER = r"Mitelman|Cosmic|chimerdb_|ChimerKB|ChimerPub"
 # STAR-Fusion's own default: one supporting fragment in ten million.
 LEAST_FFPM = 0.1
+THOUSANDS_MARK = r"[,. ](\d{3})\b"
 
 
 def read_fusion_file(file: File, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
@@ -62,8 +63,8 @@ def read_fusion_file(file: File, reading: Reading) -> tuple[pd.DataFrame, list[s
         if label not in REJECTIONS and file.alone:
             raise OtherTable(str(table.lacks("sample", ("sample", "Tumor_Sample_Barcode"))))
         rows["sample"] = file.sample
-    table.refuse(rows["sample"].isna(), "the sample is missing. Fill it in or remove the row.")
-    table.settle(len(rows), reading)
+    table.require(rows["sample"])
+    table.report_faults(len(rows), reading)
     rows = rows.dropna(subset="sample")
     if len(table.headers) > 1 and table.find(COLUMNS["sample"]) is None:
         raise FocalshiftError(f"{table.name} is several files joined, with no sample column. Give them apart.")
@@ -98,7 +99,8 @@ def interpreted(rows: pd.DataFrame, label: str, *, ordered: bool = False) -> pd.
     """ROW_COLUMNS from whichever COLUMNS there are. `ordered` columns of partners have the 5' one first."""
     rows = rows.reindex(columns=[*COLUMNS, *READS]).astype(object)
     for side in "53":
-        rows[f"place_{side}"] = first_number(rows[f"place_{side}"].astype("string").str.replace(",", ""), r"\d{4,}")
+        ungrouped = rows[f"place_{side}"].astype("string").str.replace(THOUSANDS_MARK, r"\1", regex=True)
+        rows[f"place_{side}"] = first_number(ungrouped, r"\d{4,}")
     rows = order_from_exons(_with_partners(rows, ordered))
     # Arriba's joins of two 5' ends, or two 3' ends, make no transcript of one gene after the other.
     rows["oriented"] &= ~_has(rows["type"], "5'-5'|3'-3'")

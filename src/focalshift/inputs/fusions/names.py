@@ -71,8 +71,8 @@ def order_from_exons(rows: pd.DataFrame) -> pd.DataFrame:
         starts = [re.search(rf"\b{re.escape(str(gene))} +exons? *(\d+)", comment) for gene in (first, second)]
         return starts[0] is not None and starts[1] is not None and int(starts[0][1]) == 1 < int(starts[1][1])
 
-    told = rows[rows["comment"].notna() & ~rows["oriented"]]
-    cells = list(zip(told.index, told["gene_5"], told["gene_3"], told["comment"], strict=True))
+    noted = rows[rows["comment"].notna() & ~rows["oriented"]]
+    cells = list(zip(noted.index, noted["gene_5"], noted["gene_3"], noted["comment"], strict=True))
     as_named = [line for line, first, second, comment in cells if leads(first, second, comment)]
     reversed_ = [line for line, first, second, comment in cells if leads(second, first, comment)]
     return swapped(rows, rows.index.isin(reversed_)).assign(

@@ -11,14 +11,14 @@ from focalshift.inputs.genes.rows import record_match
 from focalshift.inputs.genes.symbols import GeneNames, current_symbols
 from focalshift.inputs.reading import Reading
 from focalshift.inputs.tables.distinct import each_distinct
-from focalshift.inputs.tables.files import File, read_each, under_true_names
+from focalshift.inputs.tables.files import File, read_each, with_samples_renamed
 
 FRAMES = {"in-frame": 0, "frameshift": 2}
 
 
 def read_fusions(files: list[File], reading: Reading) -> tuple[pd.DataFrame, list[str]]:
     """Every file's rows under the files' own sample names, and the names of all that were searched."""
-    parts = under_true_names(read_each(files, lambda file: read_fusion_file(file, reading), reading), reading)
+    parts = with_samples_renamed(read_each(files, lambda file: read_fusion_file(file, reading), reading), reading)
     frames, samples = [rows for _, (rows, _) in parts], {name for _, (_, names) in parts for name in names}
     return pd.concat([frame for frame in frames if len(frame)] or frames[:1], ignore_index=True), sorted(samples)
 

@@ -7,7 +7,7 @@ from focalshift import reference
 from focalshift.errors import FocalshiftError
 from focalshift.inputs.genes.chromosomes import chromosomes, genome_order
 from focalshift.inputs.genes.symbols import current_symbols
-from focalshift.inputs.reading import Reading
+from focalshift.inputs.reading import Reading, no_rows
 from focalshift.inputs.tables.cells import is_number
 from focalshift.inputs.tables.files import File
 from focalshift.inputs.tables.table import CHROM, END, GENE, START, all_names
@@ -31,10 +31,12 @@ def read_annotation(file: File, reading: Reading) -> pd.DataFrame:
     if bed:
         table = table.without_header(["chrom", "start", "end", "gene"])
     rows = table.read(COLUMNS, required=REQUIRED, whole=("start", "end", "coding_length")).dropna(how="all")
+    if rows.empty:
+        raise no_rows(table.name)
     reading.rows += len(rows)
     reading.formats.add("BED" if bed else "gene table")
     for name in REQUIRED:
-        table.refuse(rows[name].isna(), f"the {name} is missing. Fill it in or remove the row.")
+        table.require(rows[name])
     rows = rows.astype({"start": np.int64, "end": np.int64})
     rows["start"] += bed
     table.refuse(rows["end"] < rows["start"], "the end, {}, is before the start. Correct it.", rows["end"])

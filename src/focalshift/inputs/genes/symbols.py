@@ -129,12 +129,12 @@ def resolve_genes(typed: Iterable[str], genes: Iterable[str]) -> list[str]:
     resolved = []
     for name, gene in zip(typed, GeneNames(genes)(typed), strict=True):
         if gene is None:
-            raise FocalshiftError(_why_unknown(name, genes))
+            raise FocalshiftError(why_unknown(name, genes))
         resolved.append(gene)
     return list(dict.fromkeys(resolved))
 
 
-def _why_unknown(name: str, genes: list[str]) -> str:
+def why_unknown(name: str, genes: list[str]) -> str:
     if several := meanings([name.upper()]):
         return f"{name!r} is a name of several genes ({several[name.upper()]}). Give the one that you mean."
     if not _look_up([name.upper()]):

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from focalshift.errors import FocalshiftError, import_extra
 from focalshift.inputs.genes.symbols import GeneNames
+from focalshift.inputs.memory import release_unused
 from focalshift.inputs.reading import OtherTable, Reading, some
 from focalshift.inputs.tables.cells import is_number, key
 from focalshift.inputs.tables.files import File
@@ -64,6 +65,9 @@ ABUNDANCES = ("tpm", "fpkm", "rpkm")
 MEASURES = ("expected_count", "raw_counts?", "read_counts?", "counts?", "tpm", "fpkm_uq", "fpkm", "rpkm", "cpm")
 MEASURED = re.compile(rf"(.+?)[._ -]({'|'.join(MEASURES)})", re.I)
 LARGEST = 1e15
+# Numbers under an unknown heading are Entrez ids if this share of them are distinct and known.
+LEAST_KNOWN = 0.7
+GENE_HEADINGS = ("gene", "gene_id")
 KNOWN = [*LABELS, *SAMPLE, *(name for _, _, name in ONE_SAMPLE)]
 
 
@@ -86,7 +90,7 @@ def read_matrix_file(file: File, genes: GeneNames, reading: Reading, threads: in
     table = (open_table(_anndata_frame(file), name=file.name) if annotated else file.open(KNOWN)).tolerant()
     matrix = _read_table(replace(table, threads=threads), file.sample, genes)
     if any(matrix.genes):
-        table.settle(matrix.rows, reading)
+        table.report_faults(matrix.rows, reading)
     return replace(matrix, format="AnnData") if annotated else matrix
 
 
@@ -111,8 +115,9 @@ def _read_table(table: Table, sample: str, genes: GeneNames) -> Matrix:
     columns = {at: table.columns[at] for at, name in enumerate(table.keys) if name not in NOT_SAMPLES}
     text = [at for at in columns if _is_text(table, at)]
     columns = {at: name for at, name in columns.items() if at not in text}
-    if table.find(LABELS) is None and not text and "0" not in table.preview(0):  # Entrez ids under any heading
-        columns.pop(0, None)
+    numbered = table.find(LABELS) is None and not text and 0 in columns and "0" not in table.preview(0)
+    if numbered:  # Entrez ids under any heading
+        del columns[0]
     value = table.find(VALUES)
     if value is not None and (set(map(key, columns.values())) <= set(map(key, VALUES)) or table.find(ABUNDANCES)):
         columns = {value: sample}
@@ -122,7 +127,15 @@ def _read_table(table: Table, sample: str, genes: GeneNames) -> Matrix:
         columns = _one_measure(columns)
     _refuse_unnamed(table)
     matrix = _genes_in_rows(table, form, columns, genes)
+    if numbered and any(matrix.genes) and not _mostly_genes(matrix, genes):
+        raise OtherTable(str(table.lacks("gene", GENE_HEADINGS)))
     return replace(matrix, skipped=tuple(table.columns[at] for at in text if at))
+
+
+def _mostly_genes(matrix: Matrix, genes: GeneNames) -> bool:
+    """In a matrix saved without its genes, many of the first sample's counts are Entrez ids by chance."""
+    known = {name for name, gene in zip(matrix.names, matrix.genes, strict=True) if gene or name in genes.elsewhere}
+    return len(known) > LEAST_KNOWN * matrix.rows
 
 
 def _one_measure(columns: dict[int, str]) -> dict[int, str]:
@@ -220,7 +233,7 @@ def _genes_in_rows(table: Table, form: str, samples: dict[int, str], genes: Gene
     """The first `skip` rows are not genes, whatever they are called."""
     labels, positions = _labels(table, samples), list(samples)
     if not labels:
-        raise OtherTable(str(table.lacks("gene", GENE[::-1][1:])))
+        raise OtherTable(str(table.lacks("gene", GENE_HEADINGS)))
     if not samples:
         raise OtherTable(f"{table.name} has no column of numbers; its columns are {some(table.columns, 8)}.")
     enforce("samples", len(samples), table.name)
@@ -265,12 +278,14 @@ def _stacked(blocks: list[np.ndarray], order: Literal["C", "F"]) -> np.ndarray:
         block = blocks.pop()
         joined[end - len(block) : end] = block
         end -= len(block)
-    pa.default_memory_pool().release_unused()
+    release_unused()
     return joined
 
 
 def _genes_in_columns(table: Table, genes: GeneNames) -> Matrix:
     label = table.find((*SAMPLE, *PATIENT)) or 0
+    if label == 0 and not _is_text(table, 0) and genes(table.columns[:1]) == table.columns[:1]:
+        raise OtherTable(str(table.lacks("sample", ["sample"])))
     names: list[str | None] = [
         None if _is_text(table, at) else name for at, name in enumerate(table.columns) if at != label
     ]
@@ -280,8 +295,8 @@ def _genes_in_columns(table: Table, genes: GeneNames) -> Matrix:
         raise OtherTable(f"{table.name} names no annotated gene; it has {some(table.columns)}.")
     samples, blocks = [], []
     for block in table.value_blocks([label], positions):
-        named = pd.Series(block.labels[0], index=block.lines)
-        replace(table, faults=None).refuse(named.isna(), "the sample is missing. Fill it in or remove the row.")
+        named = pd.Series(block.labels[0], block.lines, name="sample")
+        replace(table, faults=None).require(named)
         samples += named.tolist()
         blocks.append(_block_values(table, block, positions, np.ones(len(named), bool)))
         enforce("samples", len(samples), table.name)
@@ -291,13 +306,14 @@ def _genes_in_columns(table: Table, genes: GeneNames) -> Matrix:
 
 def _long(table: Table, genes: GeneNames) -> Matrix:
     rows = table.read({"sample": SAMPLE, "gene": (*GENE, *IDS), "value": VALUES}, numbers=["value"]).dropna(how="all")
-    table.refuse(rows["sample"].isna(), "the sample is missing. Fill it in or remove the row.")
+    table.require(rows["sample"])
     named = rows.dropna(subset=["sample", "gene"]).drop_duplicates()
     twice = named.duplicated(["sample", "gene"], keep=False)
     table.refuse(twice, "{} is given twice for this sample. Keep one.", named["gene"])
     named = named[~twice]
     if named.empty:
-        raise FocalshiftError(next(iter((table.faults or {}).values()), f"{table.name} has a header but no rows."))
+        lack = "no gene in any row. Fill the column in." if len(rows) else "a header but no rows."
+        raise FocalshiftError(next(iter((table.faults or {}).values()), f"{table.name} has {lack}"))
     enforce("values", named["sample"].nunique() * named["gene"].nunique(), table.name)
     wide = named.pivot(index="gene", columns="sample", values="value").reset_index()
     matrix = _read_table(open_table(wide, name=table.name), "", genes)

@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from focalshift.errors import FocalshiftError
 from focalshift.inputs.genes.rows import record_match
 from focalshift.inputs.genes.symbols import GeneNames
 from focalshift.inputs.matrices.formats import Matrix, read_matrix_file
 from focalshift.inputs.matrices.repeats import each_sample_once, one_view_a_sample
-from focalshift.inputs.reading import OtherTable, Reading, some
-from focalshift.inputs.tables.files import File, read_each, true_names
+from focalshift.inputs.reading import OtherTable, Reading, no_rows, some
+from focalshift.inputs.tables.files import File, new_sample_names, read_each
 from focalshift.inputs.tables.limits import enforce
 
 # So many files hold one block each, which a thread would only delay.
@@ -43,7 +42,7 @@ def read_matrices(files: list[File], genes: GeneNames, reading: Reading, threads
 
     parts = read_each(files, read, reading, lambda frame: frame.shape[1])
     record_match(pd.Series(list(matched)), pd.Series(list(matched.values())), genes, reading)
-    renamed = true_names([(file, frame.columns.tolist()) for file, frame in parts], reading)
+    renamed = new_sample_names([(file, frame.columns.tolist()) for file, frame in parts], reading)
     parts = [
         (file, frame.rename(columns=new) if new else frame) for (file, frame), new in zip(parts, renamed, strict=True)
     ]
@@ -70,7 +69,7 @@ def _warn_of_short_files(parts: list[tuple[File, pd.DataFrame]], reading: Readin
 
 def _refuse_empty(matrix: Matrix, file: File) -> None:
     if not matrix.rows:
-        raise FocalshiftError(f"{file.name} has a header but no rows.")
+        raise no_rows(file.name)
     if any(matrix.genes):
         return
     if matrix.transcripts:
@@ -79,8 +78,8 @@ def _refuse_empty(matrix: Matrix, file: File) -> None:
             "and genes as tx2gene.tsv beside the files, or sum by gene with salmon's --geneMap or tximport."
         )
     raise OtherTable(
-        f"{file.name} names no annotated gene in its rows ({some(filter(None, matrix.names))}) or its columns. "
-        "Use human gene symbols, or Ensembl or Entrez gene ids."
+        f"{file.name} names no annotated gene in its rows ({some(filter(None, matrix.names)) or 'all empty'}) "
+        "or its columns. Use human gene symbols, or Ensembl or Entrez gene ids."
     )
 
 

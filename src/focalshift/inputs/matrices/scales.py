@@ -163,7 +163,7 @@ def copy_number_scales(values: np.ndarray, reading: Reading) -> np.ndarray:
     Samples that look alike are judged together. A few genes do not show what a sample looks like.
     """
     whole_genomes = values.shape[1] >= LEAST_GENES and not (_range(values)[0] < 0 and _calls(values))
-    looks = np.array([_look(row) if whole_genomes else "" for row in values])
+    looks = np.array([_typical_level(row) if whole_genomes else "" for row in values])
     scales = np.empty(len(values), dtype=object)
     for look in set(looks):
         scales[looks == look] = _copy_number_scale([values[at] for at in np.flatnonzero(looks == look)], reading)
@@ -174,7 +174,7 @@ def copy_number_scales(values: np.ndarray, reading: Reading) -> np.ndarray:
     return scales
 
 
-def _look(row: np.ndarray) -> str:
+def _typical_level(row: np.ndarray) -> str:
     low, typical = _range(row)[0], _median(row)
     if typical >= 1.5 and not (low < 0 and _calls([row])):
         return "near 2"

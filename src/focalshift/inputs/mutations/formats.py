@@ -37,13 +37,13 @@ def read_mutation_file(file: File, reading: Reading) -> tuple[pd.DataFrame, list
         table = _with_vcf_columns(table).tolerant()
         rows, samples = _read_table(table, file, reading)
     rows = interpreted(rows, table, reading)
-    table.settle(rows.index.nunique() + len(table.faults or ()), reading)
+    table.report_faults(rows.index.nunique() + len(table.faults or ()), reading)
     return rows, samples
 
 
 def _read_table(table: Table, file: File, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
     if table.find(COLUMNS["gene"]) is None:
-        raise OtherTable(f"{table.lacks('gene', ('Hugo_Symbol', 'gene'))}")
+        raise OtherTable(str(table.lacks("gene", ("Hugo_Symbol", "gene"))))
     annovar, vep = table.find(COLUMNS["region"]) is not None, table.has("Uploaded_variation", "Location", "Allele")
     describes_variants = any(table.find(COLUMNS[name]) is not None for name in ("terms", "protein_change"))
     if table.find(COLUMNS["sample"]) is None and not (annovar or vep) and (file.alone or not describes_variants):
@@ -109,9 +109,9 @@ def _with_samples(rows: pd.DataFrame, table: Table, file: File, reading: Reading
     unnamed = "sample" not in rows or rows["sample"].isna().all()  # as Funcotator leaves it
     if unnamed:
         rows["sample"] = file.sample
-    if (missing := rows["sample"].isna()).any():
-        table.refuse(missing, "the sample is missing. Fill it in or remove the row.")
-        rows = rows[~missing]
+    if rows["sample"].hasnans:
+        table.require(rows["sample"])
+        rows = rows.dropna(subset="sample")
     if len(table.headers) < 2:
         return rows
     part = pd.Series(np.searchsorted(sorted(table.headers), rows.index), rows.index)

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from focalshift.cohort.cohort import IMPACT_SCORES, MUTATION_COLUMNS, Cohort
-from focalshift.errors import FocalshiftError
 from focalshift.inputs.genes.chromosomes import CHROMOSOME, build_named, chromosome
 from focalshift.inputs.genes.rows import record_match
 from focalshift.inputs.genes.symbols import GeneNames
@@ -14,9 +13,9 @@ from focalshift.inputs.mutations.effects import EFFECT, transcript_order
 from focalshift.inputs.mutations.formats import read_mutation_file
 from focalshift.inputs.mutations.genes import ISOFORM, genes_of
 from focalshift.inputs.mutations.sites import with_sites
-from focalshift.inputs.mutations.somatic import GROUNDS, passing
+from focalshift.inputs.mutations.somatic import FILTER_COLUMNS, passing
 from focalshift.inputs.mutations.values import MOST_UNKNOWN
-from focalshift.inputs.reading import Reading
+from focalshift.inputs.reading import Reading, no_rows
 from focalshift.inputs.samples.names import patient_key
 from focalshift.inputs.tables.cells import key
 from focalshift.inputs.tables.distinct import (
@@ -29,16 +28,14 @@ from focalshift.inputs.tables.distinct import (
     row_keys,
     row_order,
 )
-from focalshift.inputs.tables.files import File, list_files, read_each, under_true_names
+from focalshift.inputs.tables.files import File, list_files, read_each, with_samples_renamed
 from focalshift.options import Sources
-
-__all__ = ["as_variants", "match_rows", "passing", "read_mutations", "with_plain_text"]
 
 NUMBERS = ["position", "residue", "vaf", *IMPACT_SCORES]
 READ = [
     *MUTATION_COLUMNS,
     *["gene_id", "transcript", "canonical", "terms", "words", "fusion", "center", "patient", "build", "file", "line"],
-    *GROUNDS,
+    *FILTER_COLUMNS,
 ]
 # Text with few distinct values is categorical until the Cohort is made.
 CATEGORICAL = [
@@ -50,7 +47,7 @@ VARIANT = ["sample", "chrom", "position", "ref", "alt"]
 
 def read_mutations(files: list[File], reading: Reading) -> tuple[pd.DataFrame, list[str]]:
     """Every file's rows under the files' own sample names, and the names of all that were sequenced."""
-    parts = under_true_names(read_each(files, lambda file: read_mutation_file(file, reading), reading), reading)
+    parts = with_samples_renamed(read_each(files, lambda file: read_mutation_file(file, reading), reading), reading)
     numbers = {file.name: number for number, file in enumerate(files)}
     frames = [
         rows.assign(file=numbers[file.name], line=rows.index).filter(READ).dropna(axis=1, how="all")
@@ -58,7 +55,7 @@ def read_mutations(files: list[File], reading: Reading) -> tuple[pd.DataFrame, l
         if len(rows)
     ]
     if not frames:
-        raise FocalshiftError(f"{reading.name} has a header but no rows.")
+        raise no_rows(reading.name)
     rows = pd.concat(frames, ignore_index=True)
     text, numeric = pd.Series(np.nan, rows.index, categories([])), pd.Series(np.nan, rows.index)
     columns = {name: each_category(rows[name]) if name in rows else text for name in CATEGORICAL}
@@ -74,6 +71,8 @@ def as_variants(rows: pd.DataFrame, genes: GeneNames, reading: Reading) -> pd.Da
         reading.repair("Fusion rows read as fusions", fused.sum())
         rows = rows[~fused]
     rows = _located(rows, genes, reading)
+    if len(rows) and rows["name"].isna().all() and rows["gene"].isna().all() and (rows["effect"] != "noncoding").any():
+        reading.problems.append(f"{reading.name} has no gene in any row. Fill its column in, or annotate the file.")
     coding = (rows["effect"] != "noncoding").to_numpy()
     record_match(rows["name"][coding], rows["gene"][coding], genes, reading)
     reading.repair("rows outside the annotated genes dropped", rows["gene"].isna().sum())

@@ -9,7 +9,7 @@ from focalshift.inputs.reading import Reading, some
 from focalshift.inputs.tables.cells import key
 from focalshift.inputs.tables.distinct import distinct, each_distinct, row_keys
 
-GROUNDS = [
+FILTER_COLUMNS = [
     "filter",
     "status",
     "validation",
@@ -47,7 +47,7 @@ UNMATCHED = (3, 0.05)
 
 
 def passing(rows: pd.DataFrame, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
-    """The somatic calls that no filter rejected, without the columns GROUNDS, and the samples that had only others."""
+    """The somatic calls that no filter rejected, without FILTER_COLUMNS, and the samples that had only others."""
     faults = {
         "rows rejected by FILTER": _rejected(rows),
         "rows that are not somatic": each_distinct(
@@ -65,7 +65,7 @@ def passing(rows: pd.DataFrame, reading: Reading) -> tuple[pd.DataFrame, list[st
     reading.repair("variants that are common in healthy people dropped", inherited.sum())
     reading.facts["tumour_only"] = _unmatched(rows["sample"][~dropped], inherited[~dropped])
     dropped |= inherited
-    kept = rows.drop(columns=GROUNDS)
+    kept = rows.drop(columns=FILTER_COLUMNS)
     kept = kept[~dropped] if dropped.any() else kept
     emptied = sorted(set(distinct(rows["sample"])) - set(distinct(kept["sample"])))
     if emptied:

@@ -137,7 +137,7 @@ def _fitting(mutated: pd.Series, defined: Panels) -> str | None:
 
 def _infer_genes(groups: dict[str, np.ndarray], mutated: csr_array, genes: pd.Index, panels: Definitions) -> None:
     """A panel has the genes mutated on it, and those of the other panels that it could well have missed by chance."""
-    from focalshift.inputs.panels.versions import gap
+    from focalshift.inputs.panels.versions import missing_genes
 
     counts = {name: mutated[tumours].sum(axis=0) for name, tumours in groups.items()}
     total = sum(counts.values(), np.zeros(len(genes), int))
@@ -146,10 +146,10 @@ def _infer_genes(groups: dict[str, np.ndarray], mutated: csr_array, genes: pd.In
     for name, own in counts.items():
         off = np.zeros(len(genes), bool)
         if len(groups) > 1 and seen.any():
-            off[seen] = gap(own[seen], (total - own)[seen]).off
+            off[seen] = missing_genes(own[seen], (total - own)[seen]).off
         # Pooled with smaller panels, the genes of the largest would seem rarely mutated, and easily missed.
         for other in (counts[each] for each in largest if each != name and len(groups) > 2 and seen.any()):
-            off[seen] |= gap(own[seen], other[seen]).off & (other[seen] > 0)
+            off[seen] |= missing_genes(own[seen], other[seen]).off & (other[seen] > 0)
         panels.genes[name] = set(genes[seen & ~off].tolist())
         panels.inferred.add(name)
 

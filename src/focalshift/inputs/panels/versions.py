@@ -30,14 +30,14 @@ SHIFTS = np.array([-0.3, -0.15, 0, 0.15, 0.3, 0.5, 0.8, 1.2, 1.8, 2.6])
 
 
 @dataclass(frozen=True)
-class Gap:
+class MissingGenes:
     """`evidence` is the log likelihood ratio that a group lacks genes, and `off` says which it more likely lacks."""
 
     evidence: float
     off: np.ndarray
 
 
-def gap(own: np.ndarray, others: np.ndarray) -> Gap:
+def missing_genes(own: np.ndarray, others: np.ndarray) -> MissingGenes:
     """From the tumours that mutate each gene, in a group and outside it.
 
     A gene is off the group's panel with probability q, and then has none of its mutations. Otherwise the group's share
@@ -53,7 +53,7 @@ def gap(own: np.ndarray, others: np.ndarray) -> Gap:
     best_q, best = np.unravel_index(fit.argmax(), fit.shape)
     ratios = logs[best_q, best] - logs[0, fit[0].argmax()]
     off = (x == 0) & (OFF_SHARES[best_q] > (1 - OFF_SHARES[best_q]) * on[best])
-    return Gap(float(np.minimum(ratios, MOST_EVIDENCE_OF_A_GENE) @ genes), off[kind.ravel()])
+    return MissingGenes(float(np.minimum(ratios, MOST_EVIDENCE_OF_A_GENE) @ genes), off[kind.ravel()])
 
 
 def _beta_binomial(x: np.ndarray, n: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -102,7 +102,7 @@ def _evidence(mutated: csr_array, first: np.ndarray, second: np.ndarray) -> floa
     if min(one.sum(), other.sum()) < FEWEST_MUTATIONS:
         return 0.0
     one, other = one[one + other > 0], other[one + other > 0]
-    return max(gap(one, other).evidence, gap(other, one).evidence)
+    return max(missing_genes(one, other).evidence, missing_genes(other, one).evidence)
 
 
 def _cut_in_order(evidence: Callable[[np.ndarray], float], tumours: int) -> Iterator[np.ndarray]:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from focalshift.errors import FocalshiftError
 from focalshift.inputs.fusions.formats import REJECTIONS
-from focalshift.inputs.reading import Reading, some
+from focalshift.inputs.reading import Reading, assay_column, some
 
 # The listed tumours came from those with another assay if this share of them had that assay.
 DRAWN_FROM = 0.9
@@ -24,9 +24,9 @@ def as_on_sheet(has_rows: pd.Series, stated: pd.Series, reading: Reading) -> pd.
     return has_rows | added
 
 
-def unassay(samples: pd.DataFrame, reasons: Mapping[str, str], reading: Reading) -> pd.Series:
+def mark_unassayed(samples: pd.DataFrame, reasons: Mapping[str, str], reading: Reading) -> pd.Series:
     """An assay without a usable value did not find the tumour normal: it was not done. Returns the reasons."""
-    samples.loc[list(reasons), f"has_{reading.kind.replace('-', '_')}"] = False
+    samples.loc[list(reasons), assay_column(reading.kind)] = False
     reading.left_out |= reasons
     reading.repair("tumours without a usable value counted as not assayed", len(reasons))
     return pd.Series(reasons, dtype=str)

@@ -1,6 +1,7 @@
 """What a sample's name says: its patient, and whether it is a normal or a later tumour."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
@@ -27,7 +28,8 @@ class Barcode(NamedTuple):
 @lru_cache(maxsize=1 << 16)
 def spelling(name: str) -> str:
     """The name without what R and spreadsheets change: letter case, punctuation, an X before a digit, leading zeros."""
-    return re.sub(r"^X?0+(?=\d+$)|^X(?=\d)", "", re.sub(r"[-_. ]", "-", name.upper()))
+    plain = re.sub(r"[-_. \u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", name).upper())
+    return re.sub(r"^X?0+(?=\d+$)|^X(?=\d)", "", plain)
 
 
 @lru_cache(maxsize=1 << 16)

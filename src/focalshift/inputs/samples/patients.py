@@ -25,11 +25,11 @@ def patients_among(rows: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     patient = stated.groupby("sample")["patient"].first()
     named = patient.index.to_series().astype(str).str.extract(MSK_IMPACT)[0]
     facts = pd.DataFrame({"patient": patient.where(patient.notna(), named), "normal": 0})
-    patient = believed(facts, reading).dropna()
+    patient = credible_patients(facts, reading).dropna()
     return patient[patient.duplicated(keep=False)].to_frame()
 
 
-def believed(facts: pd.DataFrame, reading: Reading) -> pd.Series:
+def credible_patients(facts: pd.DataFrame, reading: Reading) -> pd.Series:
     """The patient of each sample, without placeholders and categories, which would leave one tumour of many.
 
     Tumours that lose a true patient here are joined again by the variants that they share.

@@ -16,7 +16,7 @@ FEWEST_EXPRESSED = 0.5
 LEAST_GENES = 1000
 
 
-def failed(samples: pd.DataFrame, tables: Mapping[str, Any]) -> list[pd.Series]:
+def quality_flags(samples: pd.DataFrame, tables: Mapping[str, Any]) -> list[pd.Series]:
     """The flags of each assay, by tumour."""
     flags = []
     if "mutations" in tables:

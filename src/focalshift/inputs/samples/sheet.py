@@ -9,16 +9,16 @@ import pyarrow as pa
 
 from focalshift.cohort.coverage import PANEL_COLUMNS
 from focalshift.errors import FocalshiftError
-from focalshift.inputs.reading import Reading, few
+from focalshift.inputs.reading import Reading, few, no_rows
 from focalshift.inputs.samples.names import normals_among
-from focalshift.inputs.samples.patients import believed
+from focalshift.inputs.samples.patients import credible_patients
 from focalshift.inputs.tables import cells
 from focalshift.inputs.tables.cells import key
 from focalshift.inputs.tables.distinct import each_distinct
 from focalshift.inputs.tables.files import File
 from focalshift.inputs.tables.table import PATIENT, SAMPLE, Table, all_names
 
-ASSAYS = {
+ASSAY_COLUMNS = {
     "has_segments": ("has_segments", "segments", "has_copy_number", "copy_number", "cna", "cnv"),
     "has_mutations": ("has_mutations", "sequenced", "mutations", "wes", "wxs", "wgs", "exome"),
     "has_fusions": ("has_fusions",),
@@ -51,7 +51,7 @@ MATCHED = (
 # A pipeline's sheet has a row for each of a sample's files.
 OF_A_RUN = ("lane", "fastq_1", "fastq1", "bam", "cram", "vcf")
 FACTS = ["patient", "sex", "purity", "ploidy", "normal", "matched", "later", "independent"]
-FACTS += [*ASSAYS, *PANEL_COLUMNS.values()]
+FACTS += [*ASSAY_COLUMNS, *PANEL_COLUMNS.values()]
 # A study's other columns are as its authors wrote them, and are kept without being acted on.
 OF_A_STUDY = ("sample", "patient", "sex", "type")
 YES_NO = {
@@ -106,12 +106,12 @@ def read_sheet(file: File, reading: Reading, *, of_study: bool = False) -> Sheet
         for at, name in enumerate(table.columns)
         if at not in taken and key(name) and name not in COLUMNS | LABELS
     }
-    answers_in = set(map(key, (*MATCHED, *all_names(ASSAYS))))
+    answers_in = set(map(key, (*MATCHED, *all_names(ASSAY_COLUMNS))))
     free = [name for name in others if key(name) not in answers_in]
     rows = table.read(known | others, required=["sample"], labels=free, ragged=True).dropna(how="all")
     if rows.empty:
-        raise FocalshiftError(f"{table.name} has a header but no rows.")
-    table.refuse(rows["sample"].isna(), "the sample is missing. Fill it in or remove the row.")
+        raise no_rows(table.name)
+    table.require(rows["sample"])
     reading.rows += len(rows)
     rows = rows.dropna(subset="sample")
     reading.formats.add("sample sheet")
@@ -130,7 +130,7 @@ def read_sheet(file: File, reading: Reading, *, of_study: bool = False) -> Sheet
         facts["matched"] = facts["matched"].fillna(answer)
         if answer.isna().all() and not of_study:
             normals |= _named_normals(rows.pop(name), rows["sample"], facts["normal"])
-    for assay, names in ASSAYS.items():
+    for assay, names in ASSAY_COLUMNS.items():
         asked = [name for name in others if key(name) in map(key, names) and not of_study]
         answers = [rows.pop(name) for name in asked if _is_answer(rows[name], table)]
         facts[assay] = _had(answers, given["assays"], names)
@@ -144,10 +144,10 @@ def read_sheet(file: File, reading: Reading, *, of_study: bool = False) -> Sheet
     if "file" in rows or of_runs:  # one row a file: what differs between a sample's rows describes the file
         covariates = covariates.loc[:, covariates.groupby(rows["sample"]).nunique().max() <= 1]
     facts, covariates = (_by_sample(frame, rows["sample"], table) for frame in (facts, covariates))
-    table.settle(len(rows), reading)
+    table.report_faults(len(rows), reading)
     facts = facts.reindex(facts.index.union(sorted(normals)))
     facts.loc[sorted(normals), "normal"] = 1.0
-    facts["patient"] = believed(facts, reading)
+    facts["patient"] = credible_patients(facts, reading)
     listed = given.dropna(subset="file")
     paths = listed["file"].map(lambda path: path.replace("\\", "/").lstrip("./"))
     shared = listed.groupby(paths)["sample"].transform("nunique") > 1

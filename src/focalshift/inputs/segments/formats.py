@@ -30,7 +30,7 @@ class Format(NamedTuple):
 class Segments(NamedTuple):
     """One file's rows. Files of one `layout` were written by the same step; a lower `rank` is the better source.
 
-    `told` says how far the `scale` is known: by the program, by the column's name, or not at all.
+    `scale_from` says how far the `scale` is known: by the program, by the column's name, or not at all.
     """
 
     rows: pd.DataFrame
@@ -38,7 +38,7 @@ class Segments(NamedTuple):
     layout: tuple[str, ...]
     rank: int
     scale: str
-    told: str
+    scale_from: str
 
 
 LOG_RATIO = (
@@ -123,7 +123,7 @@ def read_segment_table(table: Table, file: File, reading: Reading) -> Segments:
     if "markers" in rows:
         rows["markers"] = counts(rows["markers"])
     rows["value"] = _value(rows)
-    rows = _sound(rows, table, reading)
+    rows = _valid_rows(rows, table, reading)
     if name == "Control-FREEC":
         rows = _freec(rows, reading)
     rows["start"] = start = np.maximum(rows["start"].to_numpy() + (name in ZERO_BASED), 1)
@@ -134,9 +134,9 @@ def read_segment_table(table: Table, file: File, reading: Reading) -> Segments:
             rows["build"] = build
     column = table.keys[table.find(form.first) or 0]
     named = form.scale != "log2" or ("log" in column and table.headed)
-    told = "name" * named if name.startswith("SEG") else "program"
+    scale_from = "name" * named if name.startswith("SEG") else "program"
     rank = FORMATS.index(form) + len(FORMATS) * name.endswith("VCF")
-    return Segments(rows, name, (name, *sorted(table.keys)), rank, form.scale, told)
+    return Segments(rows, name, (name, *sorted(table.keys)), rank, form.scale, scale_from)
 
 
 def _with_header(table: Table) -> Table:
@@ -198,7 +198,7 @@ def _value(rows: pd.DataFrame) -> pd.Series:
     return (first * value + second * (major + minor)).where(second > 0).fillna(value)
 
 
-def _sound(rows: pd.DataFrame, table: Table, reading: Reading) -> pd.DataFrame:
+def _valid_rows(rows: pd.DataFrame, table: Table, reading: Reading) -> pd.DataFrame:
     """Without the rows that have no place. A tumour that has lost most of its rows is left unmeasured."""
     place = ["sample", "chrom", "start", "end"]
     start, end, value = (rows[name].to_numpy() for name in ("start", "end", "value"))
@@ -211,12 +211,12 @@ def _sound(rows: pd.DataFrame, table: Table, reading: Reading) -> pd.DataFrame:
         rows = rows[~empty]
     missing = rows[place].isna()
     for name in place:
-        table.refuse(missing[name], f"the {name} is missing. Fill it in or remove the row.")
+        table.require(rows[name])
     negative, backwards, infinite = rows["start"] < 0, rows["end"] < rows["start"], rows["value"] == np.inf
     table.refuse(negative, "the start, {}, is negative. Correct it.", rows["start"].fillna(0).astype(int))
     table.refuse(backwards, "the end, {}, is before the start. Correct it.", rows["end"].fillna(0).astype(int))
     table.refuse(infinite, "the value is infinite. Correct it, or write NA.")
-    table.settle(len(rows), reading)
+    table.report_faults(len(rows), reading)
     if not table.faults:
         return rows.copy()
     faulty = pd.Series(rows.index.isin(table.faults), rows.index).groupby(rows["sample"]).mean()

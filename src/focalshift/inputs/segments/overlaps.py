@@ -36,7 +36,7 @@ def without_overlaps(segments: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     pieces = [(np.flatnonzero(~nested), start[~nested], _trimmed(start, end, overlaps)[~nested])]
     for members in pd.Series(track[nested]).groupby(track[nested]).indices.values():
         at = np.flatnonzero(nested)[members]
-        owner, low, high = _painted(start[at], end[at])
+        owner, low, high = _flattened(start[at], end[at])
         pieces.append((at[owner], low, high))
     owner, low, high = map(np.concatenate, zip(*pieces, strict=True))
     order = row_order(track[owner], low)
@@ -55,7 +55,7 @@ def _trimmed(start: np.ndarray, end: np.ndarray, overlaps: np.ndarray) -> np.nda
     return end
 
 
-def _painted(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _flattened(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Owner, start and end of what shows when each segment is laid over those before it."""
     edges = np.unique(np.concatenate([start, end + 1]))
     owner = np.full(len(edges), -1)

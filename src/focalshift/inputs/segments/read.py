@@ -7,13 +7,13 @@ from focalshift.cohort.cohort import SEGMENT_COLUMNS
 from focalshift.cohort.copy_number.baseline import LEAST_BASES, log2_ratio, median_level
 from focalshift.errors import FocalshiftError
 from focalshift.inputs.genes.chromosomes import chromosomes
-from focalshift.inputs.reading import Reading
+from focalshift.inputs.reading import Reading, no_rows
 from focalshift.inputs.segments.fits import PLOIDY, PURITY, fits_by_tumour, read_fit
 from focalshift.inputs.segments.formats import KNOWN, Segments, read_segment_table
 from focalshift.inputs.segments.overlaps import without_overlaps
 from focalshift.inputs.segments.scales import SCALE, covered, inferred_ploidy, with_scales
 from focalshift.inputs.segments.views import one_view_a_tumour
-from focalshift.inputs.tables.files import File, read_each, under_true_names
+from focalshift.inputs.tables.files import File, read_each, with_samples_renamed
 
 OPTIONAL = ("markers", "purity", "ploidy", "called_ploidy", "diploid", "build")
 # GISTIC2 also draws its line at 2,500 segments.
@@ -33,7 +33,7 @@ def read_segments(files: list[File], reading: Reading) -> tuple[pd.DataFrame, li
     )
     parts = [(file, part) for file, part in found if isinstance(part, Segments)]
     named = [(file, (part.rows, part.rows["sample"].unique().tolist() or [file.sample])) for file, part in parts]
-    named = under_true_names(named, reading)
+    named = with_samples_renamed(named, reading)
     listed = [(file, names) for file, (_, names) in named]
     parts = [(file, part._replace(rows=rows)) for (file, part), (_, (rows, _)) in zip(parts, named, strict=True)]
     rows = _joined(one_view_a_tumour(parts, reading), reading)
@@ -42,7 +42,7 @@ def read_segments(files: list[File], reading: Reading) -> tuple[pd.DataFrame, li
     for name in fits if len(fits) else ():
         rows[name] = rows[name].fillna(rows["sample"].map(fits[name]))
     rows["ploidy"] = rows["ploidy"].fillna(rows.pop("called_ploidy"))
-    rows = with_scales(rows, reading).drop(columns=["file", "line", "layout", "told"])
+    rows = with_scales(rows, reading).drop(columns=["file", "line", "layout", "scale_from"])
     return _on_chromosomes(rows, reading), sorted({name for _, names in listed for name in names})
 
 
@@ -51,14 +51,14 @@ def _joined(parts: list[tuple[File, Segments]], reading: Reading) -> pd.DataFram
     reading.formats.update(part.format for _, part in parts)
     parts = [(file, part) for file, part in parts if len(part.rows)]
     if not parts:
-        raise FocalshiftError(f"{reading.name} has a header but no rows.")
+        raise no_rows(reading.name)
     sizes = [len(part.rows) for _, part in parts]
     rows = pd.concat([part.rows for _, part in parts]).rename_axis("line").reset_index()
     layouts = {layout: at for at, layout in enumerate({part.layout: None for _, part in parts})}
     rows = rows.assign(
         file=pd.Categorical([file.name for file, _ in parts]).repeat(sizes),
         scale=pd.Categorical([part.scale for _, part in parts], dtype=SCALE).repeat(sizes),
-        told=pd.Categorical([part.told for _, part in parts]).repeat(sizes),
+        scale_from=pd.Categorical([part.scale_from for _, part in parts]).repeat(sizes),
         layout=np.repeat([layouts[part.layout] for _, part in parts], sizes),
         part=rows["part"] * len(parts) + np.repeat(np.arange(len(parts)), sizes),
         **{name: np.nan for name in OPTIONAL if name not in rows},

@@ -35,7 +35,7 @@ def with_scales(rows: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     coded = np.isin(rows["value"], CODES_FOR_MISSING)
     reading.repair("values such as -999 read as missing", coded.sum())
     rows = rows.assign(value=rows["value"].mask(coded))
-    scale, untold = rows["scale"].copy(), (rows["told"] != "program") & rows["value"].notna()
+    scale, untold = rows["scale"].copy(), (rows["scale_from"] != "program") & rows["value"].notna()
     for layout in rows["layout"][untold].unique():
         among = untold & (rows["layout"] == layout)
         group = rows if among.all() else rows[among]
@@ -96,7 +96,7 @@ def _scales(rows: pd.DataFrame) -> pd.Series:
             return found
     elif shown - {"log2"}:
         return found.fillna(shown.pop())
-    elif rows["told"].iloc[0] or _log_gains(rest, value[tumour.map(found).eq("log2")]):
+    elif rows["scale_from"].iloc[0] or _log_gains(rest, value[tumour.map(found).eq("log2")]):
         return found.fillna("log2")
     mixed = f", while other tumours have {' and '.join(sorted(shown))} values" if shown else ""
     raise FocalshiftError(

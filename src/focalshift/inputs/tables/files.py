@@ -108,7 +108,7 @@ def read_each(
     return results
 
 
-def true_names(parts: list[tuple[File, list[str]]], reading: Reading) -> list[dict[str, str]]:
+def new_sample_names(parts: list[tuple[File, list[str]]], reading: Reading) -> list[dict[str, str]]:
     """For each file, the samples to rename: a lone one that the sheet names, or that could be anyone's."""
     lone = {file.name: key(names[0]) for file, names in parts if len(names) == 1}
     all_alike = len(lone) > 1 and len(set(lone.values())) == 1
@@ -134,9 +134,9 @@ def _refuse_pooling(files: Iterable[File]) -> None:
             )
 
 
-def under_true_names(parts: list[tuple[File, Named]], reading: Reading) -> list[tuple[File, Named]]:
-    """Each file's rows and samples, renamed as `true_names` says."""
-    renamed = true_names([(file, names) for file, (_, names) in parts], reading)
+def with_samples_renamed(parts: list[tuple[File, Named]], reading: Reading) -> list[tuple[File, Named]]:
+    """Each file's rows and samples, renamed as `new_sample_names` says."""
+    renamed = new_sample_names([(file, names) for file, (_, names) in parts], reading)
     return [
         (file, (rows.assign(sample=rows["sample"].map(new)), list(new.values())) if new else (rows, names))
         for (file, (rows, names)), new in zip(parts, renamed, strict=True)

@@ -21,7 +21,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from focalshift.errors import FocalshiftError
-from focalshift.inputs.reading import Reading, few
+from focalshift.inputs.reading import Reading, few, no_rows
 from focalshift.inputs.tables import cells
 from focalshift.inputs.tables.cells import key
 from focalshift.inputs.tables.layout import PREVIEW_LINES, Layout, find_layout, split
@@ -44,6 +44,7 @@ END = ("end", "loc.end", "end_position", "end_pos", "end.bp", "chrom_end", "seg_
 
 NOTHING = frozenset((*cells.MISSING, cells.NONE, *cells.NO_NUMBER))
 QUOTED_BREAK = re.compile(rb'"(?<![^\t\n]")[^"\t\n]*\n[^"\t]*"')
+QUOTED_CELL = re.compile(r'(?<![^\t])"[^"]*"(?![^\t])')
 # A block that fits the processor's cache is parsed twice as fast, but every column has a cost in every block.
 BLOCK, COLUMNS_IN_A_BLOCK = 1 << 20, 128
 MOST_FAULTS = 100_000
@@ -85,6 +86,11 @@ class Table:
         """The position of the column with the first alias that any has."""
         return next((self.keys.index(alias) for alias in map(key, aliases) if alias in self.keys), None)
 
+    def _position(self, aliases: Sequence[str]) -> int | None:
+        """A column that is asked for by its very name is not taken for a like one, as P1_1 would be for P11."""
+        exact = len(aliases) == 1 and aliases[0] in self.columns
+        return self.columns.index(aliases[0]) if exact else self.find(aliases)
+
     def has(self, *names: str) -> bool:
         return all(key(name) in self.keys for name in names)
 
@@ -101,7 +107,7 @@ class Table:
         return replace(self, columns=columns)
 
     def tolerant(self) -> "Table":
-        """The same table, whose bad rows do not stop the reading. End with `settle`."""
+        """The same table, whose bad rows do not stop the reading. End with `report_faults`."""
         return replace(self, faults={})
 
     def fault(self, line: int, message: str) -> None:
@@ -109,7 +115,7 @@ class Table:
             raise FocalshiftError(message)
         self.faults.setdefault(int(line), message)
 
-    def settle(self, rows: int, reading: Reading) -> None:
+    def report_faults(self, rows: int, reading: Reading) -> None:
         """Name the rows that were set aside. More than a few among `rows` are a fault of the file, not of a row."""
         if not self.faults:
             return
@@ -137,7 +143,7 @@ class Table:
 
         Columns of `labels` keep the word None. `ragged` lets a row leave out its last cells.
         """
-        found = {name: at for name, names in aliases.items() if (at := self.find(names)) is not None}
+        found = {name: at for name, names in aliases.items() if (at := self._position(names)) is not None}
         for name in required:
             if name not in found:
                 raise self.lacks(name, aliases[name])
@@ -173,6 +179,10 @@ class Table:
         for at in np.flatnonzero(wrong).tolist():
             value = "" if values is None else repr(values.iloc[[at]].tolist()[0])[:80]
             self.fault(wrong.index[at], f"{self.place(wrong.index[at])}: {message.replace('{}', value)}")
+
+    def require(self, column: pd.Series) -> None:
+        """Refuse the lines that leave this column empty."""
+        self.refuse(column.isna(), f"the {column.name} is missing. Fill it in or remove the row.")
 
     def blocks(self, positions: Sequence[int], *, ragged: bool = False) -> Iterator[Block]:
         """Line numbers, and the cells of these columns. There is always a first block."""
@@ -256,6 +266,9 @@ class Table:
 
     def _evened(self, line: str, number: int, ragged: bool, cut: bool) -> list[str | None]:
         row, width = split(line, self.layout.separator, self.name), len(self.columns)
+        if len(row) > width:  # a spreadsheet quotes a cell that holds a tab
+            spaced = QUOTED_CELL.sub(lambda cell: cell[0].replace("\t", " "), line)
+            row = split(spaced, self.layout.separator, self.name)
         if any(row[width:]) or ((cut or not ragged) and any(self.columns[len(row) :])):
             message = f"{self.place(number)} has {len(row)} cells where the table has {width}: {line[:60]!r}."
             if cut and len(row) < width:
@@ -338,9 +351,9 @@ def read_table(
     required = [name for name in aliases if name not in optional]
     frame = table.read(aliases, required=required, numbers=numbers, whole=whole, ragged=True).dropna(how="all")
     if frame.empty:
-        raise FocalshiftError(f"{table.name} has a header but no rows.")
+        raise no_rows(table.name)
     for name in required:
-        table.refuse(frame[name].isna(), f"the {name} is missing. Fill it in or remove the row.")
+        table.require(frame[name])
     return frame
 
 
