@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from focalshift import reference
 from focalshift.cohort.cohort import EFFECTS
 from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.errors import FocalshiftError
@@ -113,7 +114,8 @@ def assert_sound(cohort):
 
 @pytest.fixture(scope="module")
 def pair(read, mutated):
-    return read(mutations=mutated("A", "B"))
+    """With two genes, among which a damaged name's likeness is soon found."""
+    return read(mutations=mutated("A", "B"), annotation=reference.genes("hg38").loc[["TP53", "RB1"]])
 
 
 @pytest.mark.parametrize("kind", FILES)
