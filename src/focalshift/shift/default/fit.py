@@ -35,7 +35,7 @@ class ExpressionFit:
         tumours, embedded = cohort.expression.columns, Wiring(load_pathway(None))
         self.sheet, self.covariates = sheet_covariates(cohort, tumours, settings.covariates)
         adjustment, scores, components = learn_adjustment(
-            cohort.expression, gene_copy_number(cohort), citations(embedded)
+            cohort.expression, gene_copy_number(cohort), citations(embedded), threads
         )
         if scores.empty:
             raise FocalshiftError(
