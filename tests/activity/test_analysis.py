@@ -160,10 +160,12 @@ def test_a_tumour_may_be_named_entity(run, loops, data):
     assert got["activity"]["entity__"].tolist() == plain["activity"]["T038"].tolist()
 
 
-def test_saved_evidence_tables_give_the_same_levels(cohort_files, tmp_path):
+def test_saved_evidence_tables_give_the_same_levels(noise, tmp_path):
     pathway = tmp_path / "small.tab"
     pathway.write_text("TP53\tMDM2\t-t>\nTP53\tCDKN1A\t-t>\nMDM2\tTP53\t-a|\n")
-    given = {kind: cohort_files[kind] for kind in ("expression", "segments")} | {"pathway": pathway, "model": "paper"}
+    genes = ["TP53", "MDM2", "CDKN1A"]
+    given = {"expression": 8 + noise(genes), "copy_number": noise(genes, seed=1) / 4}
+    given |= {"pathway": pathway, "model": "paper"}
     learned = focalshift.infer_activity(**given, out=tmp_path / "first")
     assert learned.activity_evidence_tables.level.tolist() == ["genome"] * 3 + ["mRNA"] * 3
     saved = tmp_path / "first/activity_evidence_tables.tsv"

@@ -1,4 +1,3 @@
-import os
 import re
 import subprocess
 import sys
@@ -6,28 +5,28 @@ import sys
 import pytest
 from llvmlite import binding
 
+from focalshift.inference.kernel.sweep import run_block
+
 RUN = """
-import sys
 import numpy as np
 from focalshift.inference import graph, propagation
-from focalshift.inference.kernel import sweep
 ones = np.ones(1, int)
 beliefs = propagation.prior(graph.FactorGraph(ones, ones / 9, *[ones[:0]] * 4), [0])
 assert np.allclose(beliefs.probability, 1 / 3)
 """
+REPORT = """
+import sys
+from focalshift.inference.kernel.sweep import run_block
+print(len(run_block.stats.cache_hits), "numba.typed.typeddict" in sys.modules)
+"""
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    """Runs the kernel, and then this code, in a new process with a cache that was empty at first."""
-    settings = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path_factory.mktemp("cache"))}
-    return lambda code: subprocess.check_output([sys.executable, "-c", RUN + code], env=settings, text=True)
-
-
-@pytest.fixture(scope="module")
-def kernel(run):
-    """The kernel's LLVM code, compiled afresh, since numba cannot show cached code."""
-    return run("print(*sweep.run_block.inspect_llvm().values())")
+def kernel():
+    """The LLVM code for float32. `inspect_llvm` cannot show cached code, but what others would link to is kept."""
+    exec(RUN, {})
+    (single,) = (code for types, code in run_block.overloads.items() if str(types[2].dtype) == "float32")
+    return str(single.library._get_module_for_linking())
 
 
 def assembly(kernel, triple, cpu):
@@ -42,10 +41,9 @@ def assembly(kernel, triple, cpu):
     return machine.emit_assembly(module)
 
 
-def test_the_cached_kernel_runs_without_numbas_runtime(kernel, run):
+def test_the_cached_kernel_runs_without_numbas_runtime(kernel):
     assert not re.search(r"call .*@NRT_", kernel)
-    loaded = run("print(len(sweep.run_block.stats.cache_hits), 'numba.typed.typeddict' in sys.modules)")
-    assert loaded.split() == ["1", "False"]
+    assert subprocess.check_output([sys.executable, "-c", RUN + REPORT], text=True).split() == ["1", "False"]
 
 
 def test_the_kernel_has_no_masked_stores_with_avx2(kernel):
