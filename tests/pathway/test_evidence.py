@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_limits
 
 from focalshift.pathway.evidence import blocks
 from focalshift.pathway.evidence.expression import COMPONENTS, learn_adjustment
@@ -13,6 +14,8 @@ from focalshift.pathway.evidence.moments import moments
 def small_blocks(monkeypatch):
     monkeypatch.setattr(blocks, "VALUES_AT_ONCE", 1000)
     monkeypatch.setattr(blocks, "TUMOURS_AT_ONCE", 32)
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.mark.parametrize("order", "CF")

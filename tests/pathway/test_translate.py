@@ -33,7 +33,7 @@ def test_components_and_members_each_cast_one_vote():
 def test_edges_enter_the_right_level_with_their_reliability():
     rows = [("A", "B", "transcription", 1), ("B", "A", "activity", -1), ("A", "x", "transcription", 1)]
     network = pathway({"A": "protein", "B": "protein", "x": "abstract"}, rows)
-    model = translate(network, reliability=np.array([0.1, 0.2, 0.3]), links=(0.7, 0.8, 0.9))
+    model = translate(network, reliability=np.array([0.1, 0.2, 0.3]))
     levels = ("genome", "mRNA", "protein", "active")
     names = {model.variables([name], level)[0]: f"{name} {level}" for name in "ABx" for level in levels}
     graph = model.graph
@@ -41,11 +41,7 @@ def test_edges_enter_the_right_level_with_their_reliability():
         (names[p], names[c]): w
         for p, c, w in zip(graph.parent, graph.child, graph.sign * graph.reliability, strict=True)
     }
-    chains = {
-        (f"{name} {a}", f"{name} {b}"): r
-        for name in "AB"
-        for (a, b), r in zip(itertools.pairwise(levels), (0.7, 0.8, 0.9), strict=True)
-    }
+    chains = {(f"{name} {a}", f"{name} {b}"): 1 for name in "AB" for a, b in itertools.pairwise(levels)}
     assert found == {
         **chains,
         ("A active", "B mRNA"): 0.1,
@@ -87,7 +83,7 @@ def test_a_gene_that_does_not_vary_has_no_score(values):
 
 def test_tables_are_read_back_exactly_and_damage_is_named(tmp_path):
     table, path = np.random.default_rng(0).dirichlet([1, 1, 1], 3), tmp_path / "tables.txt"
-    text = format_tables({"mRNA": table})
+    text = format_tables({"mRNA": table}, 0, 0, digits=17)
     path.write_text(text)
     assert np.array_equal(read_tables(path)["mRNA"], table)
     for damaged, message in (text[: text.rindex("2\t2")], "line 2: .* nine rows"), (text + "3\t0\t1", "line 12"):

@@ -16,7 +16,7 @@ from focalshift.pathway.model import Pathway
 from focalshift.progress import log
 
 # Log odds under this change the odds by less than 1%.
-FAINT = 0.01
+NEGLIGIBLE = 0.01
 
 
 def analyse(
@@ -31,7 +31,7 @@ def analyse(
         fit = fit_default(data, pathway, testing=settings.permutations > 0, threads=executor.threads)
     inferred, informed = levels(fit.model, executor, "Inferring activity")
     if not paper:
-        unseen = _faint(inferred.values, data.measured(pathway).any(axis=1).to_numpy())
+        unseen = _unmoved(inferred.values, data.measured(pathway).any(axis=1).to_numpy())
         inferred.values[unseen], informed[unseen] = np.nan, False
     columns = tables.column_names(data.tumours)
     made = {
@@ -51,9 +51,11 @@ def analyse(
     return made
 
 
-def _faint(log_odds: np.ndarray, measured: np.ndarray) -> np.ndarray:
+def _unmoved(log_odds: np.ndarray, measured: np.ndarray) -> np.ndarray:
     """The entities that are not measured, and so far from any that is that they hardly move in any tumour."""
-    return ~measured & (np.fmax.reduce(log_odds, axis=1) < FAINT) & (np.fmin.reduce(log_odds, axis=1) > -FAINT)
+    return (
+        ~measured & (np.fmax.reduce(log_odds, axis=1) < NEGLIGIBLE) & (np.fmin.reduce(log_odds, axis=1) > -NEGLIGIBLE)
+    )
 
 
 def _announce(made: dict[str, pd.DataFrame]) -> None:

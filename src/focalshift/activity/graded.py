@@ -57,7 +57,9 @@ def fit_default(data: Measurements, pathway: Pathway, testing: bool, threads: in
 
     model = graded_model(pathway, edges["reliability"].to_numpy(), present.index, layers(in_pathway))
     # Targets chosen for their coherence would beat shuffled genes even if they were random ones.
-    tested = graded_model(pathway, expected, present.index, list(map(_evened, layers(scales)))) if testing else None
+    tested = (
+        graded_model(pathway, expected, present.index, list(map(_equally_scaled, layers(scales)))) if testing else None
+    )
     targets = edges[wiring.transcribes & (responses.index.get_indexer(wiring.names) >= 0)[wiring.target]]
     table = targets.drop(columns="kind").astype({"coherence": np.float32, "reliability": np.float32})
     return ActivityFit(model, {"activity_targets": table.reset_index(drop=True), **learned}, tested)
@@ -85,7 +87,7 @@ def _layer(level: str, z: pd.DataFrame, strength: float) -> Layer:
     return Layer(level, z.index, z.to_numpy(np.float32), partial(Graded, strength=strength))
 
 
-def _evened(layer: Layer) -> Layer:
+def _equally_scaled(layer: Layer) -> Layer:
     """Every tumour's scores at the cohort's mean square, so that one null distribution fits them all."""
     squares = pd.DataFrame(layer.values**2, copy=False).mean()
     factor = np.sqrt(squares.mean() / squares.where(squares > 0)).fillna(1)
@@ -96,11 +98,13 @@ def graded_model(pathway: Pathway, reliability: np.ndarray, expressed: pd.Index,
     """Where a gene's mRNA is measured, its regulators can add nothing on its protein, so that link is cut.
 
     The measurement then enters twice: above the cut as a response, and below it as an abundance.
+    The link from the genome is always cut, since responses are already free of dosage.
     """
-    network = translate(pathway, reliability=reliability, links=(0, 1, 1), noise=NOISE, tie=TIE_SPLIT)
+    network = translate(pathway, reliability=reliability, noise=NOISE, tie=TIE_SPLIT)
     noise = network.graph.noise.copy()
     noise[network.variables(pathway.proteins, "mRNA")] = MRNA_NOISE
-    cut = np.isin(network.graph.parent, network.variables(expressed, "mRNA"))
+    genomes, transcripts = network.variables(pathway.proteins, "genome"), network.variables(expressed, "mRNA")
+    cut = np.isin(network.graph.parent, np.concatenate([genomes, transcripts]))
     graph = replace(network.graph, noise=noise, reliability=np.where(cut, 0, network.graph.reliability))
     queried = network.variables(pathway.entities.index)
     read = partial(_level, baseline=without_evidence(graph, queried).log_odds())

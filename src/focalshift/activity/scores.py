@@ -68,9 +68,11 @@ def abundance(scales: pd.DataFrame, values: Mapping[str, pd.DataFrame], tumours:
 
 
 def departures(data: Measurements, genes: pd.Index, citations: pd.Series) -> np.ndarray:
-    """How far the tumours' mean lies from the control's, in deviations, less the common response of all targets."""
-    tumours, normals = data.values["expression"].loc[genes], data.controls["expression"].loc[genes]
-    gap = ((tumours.mean(axis=1) - normals.mean(axis=1)) / tumours.std(axis=1)).clip(-LARGEST_SCORE, LARGEST_SCORE)
+    """How far the tumours' mean lies from the control's, in sample deviations, less that of all targets."""
+    rows = data.values["expression"].index.get_indexer(genes)
+    count, mean, deviation = (column[rows] for column in data.moments["expression"])
+    control = moments(data.controls["expression"].to_numpy()).mean[rows]
+    gap = pd.Series((mean - control) / deviation * np.sqrt(1 - 1 / count), genes).clip(-LARGEST_SCORE, LARGEST_SCORE)
     weights = citations.reindex(genes, fill_value=0).where(gap.notna(), 0)
     if np.count_nonzero(weights) >= FEWEST_GENES:
         gap -= (gap * weights).sum() / weights.sum()

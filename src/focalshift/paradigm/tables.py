@@ -14,9 +14,7 @@ HEADING = re.compile(r">\s*child='(.*)'\s+edge1='-obs>'")
 ROW = re.compile(r"([012])\s+([012])\s+((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
 
 
-def format_tables(
-    tables: Mapping[str, np.ndarray], passes: int = 0, log_likelihood: float = 0, digits: int = 17
-) -> str:
+def format_tables(tables: Mapping[str, np.ndarray], passes: int, log_likelihood: float, digits: int) -> str:
     """The file's text, for tables indexed [hidden, observed]. With 17 digits they are read back exactly."""
     lines = [f"> em_iters={passes} logZ={log_likelihood:.{digits}g}"]
     for name, table in tables.items():

@@ -28,8 +28,10 @@ def load_pathway(sources: Sources | None = None, genes: Iterable[str] = ()) -> P
     """
     pathway = _merged(sources) if listed(sources) else _embedded()
     genes = set(genes.tolist() if isinstance(genes, pd.Index) else genes)
-    current = (reference.genes(build).index.tolist() for build in reference.BUILDS)
-    others = genes.difference(pathway.entities.index.tolist(), *current)
+    others = genes.difference(pathway.entities.index.tolist())
+    for build in reference.BUILDS:
+        if others:
+            others.difference_update(reference.genes(build).index.tolist())
     own = GeneNames(others).respelled() if others else {}
     names = {symbol: own[symbol] for symbol in pathway.proteins.tolist() if symbol in own and symbol not in genes}
     if not names:
@@ -84,7 +86,7 @@ def _current_symbols(names: list[str]) -> dict[str, str]:
     """
     wanted = {name: (found[1] if (found := ACCESSION.fullmatch(name)) else name) for name in names}
     table = reference.symbols()
-    table = table[table["name"].isin([text.upper() for text in wanted.values()])]
+    table = table[pd.Index(list({text.upper() for text in wanted.values()}), str).get_indexer(table["name"]) >= 0]
     known = {name: (gene, kind) for name, gene, kind in table[["name", "gene", "kind"]].to_numpy().tolist()}
     symbols, doubtful = {}, []
     for name, text in wanted.items():

@@ -36,6 +36,6 @@ class Pathway:
 
     def subset(self, names: Iterable[str]) -> "Pathway":
         """These entities, with all edges among them."""
-        kept = list(names)
-        among = self.edges["source"].isin(kept) & self.edges["target"].isin(kept)
-        return Pathway(self.entities[self.entities.index.isin(kept)], self.edges[among])
+        kept = pd.Index(list(names), str).unique()
+        among = (kept.get_indexer(self.edges["source"]) >= 0) & (kept.get_indexer(self.edges["target"]) >= 0)
+        return Pathway(self.entities[kept.get_indexer(self.entities.index) >= 0], self.edges[among])

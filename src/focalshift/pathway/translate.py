@@ -35,14 +35,13 @@ def translate(
     pathway: "Pathway",
     *,
     reliability: np.ndarray | None = None,
-    links: Sequence[float] = (1, 1, 1),
     noise: float = NOISE,
     tie: Tie = TIE_DOWN,
 ) -> PathwayGraph:
-    """PARADIGM's model of the pathway. `reliability` is for its edges, and `links` for those within a protein."""
+    """PARADIGM's model of the pathway. `reliability` is for its edges, and not for those within a protein."""
     types = dict(zip(pathway.entities.index.tolist(), pathway.entities.tolist(), strict=True))
     columns = [pathway.edges[name].tolist() for name in ("source", "target", "kind", "sign")]
-    return build_graph(types, columns, reliability=reliability, links=links, noise=noise, tie=tie)
+    return build_graph(types, columns, reliability=reliability, noise=noise, tie=tie)
 
 
 def build_graph(
@@ -50,7 +49,6 @@ def build_graph(
     columns: Sequence[Sequence],
     *,
     reliability: np.ndarray | None = None,
-    links: Sequence[float] = (1, 1, 1),
     noise: float = NOISE,
     tie: Tie = TIE_DOWN,
 ) -> PathwayGraph:
@@ -75,13 +73,14 @@ def build_graph(
     rule, child, gated = _gates(size, child, np.append(kind, np.full(chains[:, 1:].size, ACTIVITY)))
     parent = np.concatenate([levels[source, -1], chains[:, :-1].ravel(), size + np.arange(len(gated))])
     trust = np.ones(len(kind)) if reliability is None else reliability
+    added = np.ones(len(parent) - len(kind), dtype=int)
     graph = FactorGraph(
         rule=rule,
         noise=np.where(np.arange(len(rule)) < size, noise, 0.0),
         parent=parent,
         child=np.concatenate([child, gated]),
-        sign=np.concatenate([np.array(columns[3], dtype=int), np.ones(len(parent) - len(kind), dtype=int)]),
-        reliability=np.concatenate([trust, np.tile(links, len(chains)), np.ones(len(gated))]),
+        sign=np.concatenate([np.array(columns[3], dtype=int), added]),
+        reliability=np.concatenate([trust, added]),
         tie=tie,
     )
     return PathwayGraph(graph, rows, levels)

@@ -21,9 +21,9 @@ def row_blocks(rows: int, columns: int, fewest: int = 16) -> list[slice]:
     return [slice(start, start + size) for start in range(0, max(rows, 1), size)]
 
 
-def over_genes(task: Callable[[slice], Value], genes: int, tumours: int, threads: int = 1) -> Iterator[Value]:
+def over_genes(task: Callable[[slice], Value], shape: tuple[int, ...], threads: int) -> Iterator[Value]:
     """The task's value for each block of genes, in order. The blocks do not depend on the number of threads."""
-    return in_order(task, row_blocks(genes, tumours, FEWEST_GENES), threads)
+    return in_order(task, row_blocks(shape[0], shape[1], FEWEST_GENES), threads)
 
 
 def rows_of(values: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -113,7 +113,7 @@ def _fit_dosage(expression: pd.DataFrame, copy_number: pd.DataFrame, threads: in
     """DOSAGE_FIT and the scores of the genes that vary."""
     scores, fits, kept, filled = np.empty(expression.shape, np.float32), [], [], 0
     read = _paired(expression.index, expression, copy_number)
-    for varies, fit, values in over_genes(lambda block: _regressed(*read(block)), *expression.shape, threads):
+    for varies, fit, values in over_genes(lambda block: _regressed(*read(block)), scores.shape, threads):
         start, filled = filled, filled + len(values)
         scores[start:filled] = values
         fits.append(fit)
@@ -173,7 +173,7 @@ def _principal_components(scores: np.ndarray, threads: int) -> tuple[np.ndarray,
 
         return np.sum(list(in_order(of_part, parts, threads)), axis=0)
 
-    start = stream(0, "axes").standard_normal(tumours).astype(np.float32)
+    start = stream(0, "axes").standard_normal(int(tumours)).astype(np.float32)
     operator = LinearOperator((tumours, tumours), covariance, dtype=np.float32)
     loadings = scores @ eigsh(operator, count + 1, v0=start, tol=1e-4)[1]
     singular = np.linalg.norm(loadings.astype(float), axis=0)
