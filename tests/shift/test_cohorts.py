@@ -29,6 +29,11 @@ def lusc(public_data):
     return read(public_data / "cohorts/LUSC", "mutations_grch38.maf.gz")
 
 
+@pytest.fixture(scope="module")
+def lung_tables(lusc, on_network):
+    return on_network(lusc, genes="NFE2L2,KEAP1,RB1,ARID1A,FAT1,RASA1,FBXW7")
+
+
 def test_simulated_drivers_are_recovered(on_network):
     cohort = read_cohort(Inputs(**focalshift.simulate().inputs))
     shift = on_network(cohort, genes="TP53,NFE2L2,SMAD4,MYC:amp,KRAS")["shift"].set_index("gene")
@@ -43,10 +48,10 @@ def test_glioblastoma(public_data, on_network):
     assert paper.m_sep["TP53"] < -4
 
 
-def test_lung_calls_and_detection_in_single_tumours(lusc, on_network):
-    tables = on_network(lusc, genes="NFE2L2,KEAP1,RB1")
-    assert tables["shift"].set_index("gene").call.to_dict() == {"NFE2L2": "gain", "KEAP1": "loss", "RB1": "loss"}
-    tumours = tables["shift_samples"].query("gene == 'NFE2L2'")
+def test_lung_calls_and_detection_in_single_tumours(lung_tables):
+    calls = lung_tables["shift"].set_index("gene").call
+    assert calls[["NFE2L2", "KEAP1", "RB1"]].tolist() == ["gain", "loss", "loss"]
+    tumours = lung_tables["shift_samples"].query("gene == 'NFE2L2'")
     mutants, controls = (tumours[tumours.group == group] for group in ("altered", "control"))
     assert (mutants.call == "gain").mean() >= 0.6
     assert (mutants["shift"] > controls["shift"].quantile(0.9)).mean() >= 0.6
@@ -57,7 +62,7 @@ def test_a_shuffled_network_loses_the_signal(lusc, on_network):
     assert set(shift.call_pathway) == {"none"}
 
 
-def test_lung_losses_that_the_network_cannot_hear(lusc, on_network):
-    shift = on_network(lusc, genes="ARID1A,FAT1,RASA1,FBXW7")["shift"].set_index("gene")
+def test_lung_losses_that_the_network_cannot_hear(lung_tables):
+    shift = lung_tables["shift"].set_index("gene").loc[["ARID1A", "FAT1", "RASA1", "FBXW7"]]
     assert shift.basis.to_dict() == {"ARID1A": "transcript", "FAT1": "transcript", "RASA1": "transcript", "FBXW7": ""}
     assert shift.acts.all()

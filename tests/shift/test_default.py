@@ -3,8 +3,11 @@ import pandas as pd
 import pytest
 
 from focalshift.errors import FocalshiftError
+from focalshift.pathway.neighbourhood import MRNA, PROTEIN
 from focalshift.shift import analysis
+from focalshift.shift.default.scores import StandardScores
 from focalshift.shift.explain import explain
+from focalshift.shift.runs.observations import observed
 from focalshift.shift.tables import COLUMNS
 
 
@@ -185,6 +188,17 @@ def test_tumours_without_the_targets_are_left_out_and_not_neutral(planted, model
     counts = tables["shift"].set_index("event")[["n_altered", "n_controls"]]
     assert counts.T.to_dict("list") == {"NFE2L2": [20, 100], "TP53": [29, 50]}
     assert set(tables["shift_samples"].query("event == 'TP53'")["sample"]) == set(planted.samples.drop(blind))
+
+
+def test_the_scores_are_held_once_and_what_is_missing_is_remembered():
+    given = np.array([[1, np.nan], [np.nan, np.nan], [3, 4]], np.float32)
+    expression = pd.DataFrame(given, ["B", "C", "A"], ["x", "y"], copy=False)
+    protein = pd.DataFrame({"y": [5.0]}, ["C"])
+    data = StandardScores(*observed({MRNA: expression, PROTEIN: protein}, pd.Index([])), np.empty((2, 0)))
+    found = data.at(np.array([MRNA, MRNA, MRNA, PROTEIN, PROTEIN]), np.array([0, 1, 2, 2, 0]))
+    np.testing.assert_array_equal(found, [[3, 4], [1, np.nan], [np.nan, np.nan], [np.nan, 5], [np.nan, np.nan]])
+    assert data.scores(np.array([1])).tolist() == [[1, 0]]
+    assert np.shares_memory(data.values[MRNA], given)
 
 
 def test_a_measured_activity_alone_speaks_only_for_the_tumours_that_have_it(world):

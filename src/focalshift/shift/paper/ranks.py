@@ -83,7 +83,7 @@ def evidence_tables(
 ) -> dict[str, np.ndarray]:
     """Those `saved`, or else learned by EM on the whole pathway, so that every event has the same."""
     measured = data.measured(wiring.names) & wiring.protein
-    kinds = {LEVELS[level]: level for level in np.flatnonzero(measured.any(axis=1))}
+    kinds = {LEVELS[level]: level for level in np.flatnonzero(measured.any(axis=1)).tolist()}
     if saved is not None:
         return read_evidence_tables(saved, kinds)
     if not kinds:
