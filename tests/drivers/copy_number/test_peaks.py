@@ -69,12 +69,16 @@ def test_values_by_gene_give_the_same_peaks(segments_alone, tables_of, found):
     assert tables["mutcomfocal"].amp_comb.any()
 
 
-@pytest.mark.parametrize("model", ["default", "paper"])
-def test_tumours_without_segments_take_their_lesions_from_the_table(cohort_of, genome_with, tables_of, model):
+@pytest.fixture(scope="module")
+def half_by_gene(cohort_of, genome_with):
     genomes = [genome_with(name, (*ON_MYC, 2.0), ("3", 1, 90_000_000, -0.6)) for name in "ABCD"]
     table = gene_copy_number(cohort_of(segments=pd.concat(genomes), build="hg38")).dropna()
-    cohort = cohort_of(segments=pd.concat(genomes[1::2]), copy_number=table, build="hg38")
-    lesions = tables_of(cohort, model=model)["lesions"]
+    return cohort_of(segments=pd.concat(genomes[1::2]), copy_number=table, build="hg38")
+
+
+@pytest.mark.parametrize("model", ["default", "paper"])
+def test_tumours_without_segments_take_their_lesions_from_the_table(half_by_gene, tables_of, model):
+    cohort, lesions = half_by_gene, tables_of(half_by_gene, model=model)["lesions"]
     assert lesions["sample"][lesions.amplitude == 2].tolist() == list("ABCD")
     assert lesions.start[lesions.amplitude == 2].tolist()[1::2] == [ON_MYC[1]] * 2
     assert copy_number_counts(cohort.profiles).loc["MYC", ["n_focal_gain", "gain_frequency"]].tolist() == [4, 1]
@@ -158,7 +162,7 @@ def test_one_short_segment_in_many_tumours_is_flagged(cohort_of, genome_with, ta
     assert set(tables_of(cohort_of(segments=seg, build="hg38"))["drivers"]["flags"]) == {"germline-like segment"}
 
 
-def test_expression_chooses_within_a_peak(cohort_of, genome_with, tables_of, cohort):
+def test_expression_chooses_within_a_peak(cohort_of, genome_with, tables_of):
     """CDK4 and its neighbours are always gained together; the one that responds should lead."""
     random, names = np.random.default_rng(0), [f"T{n:02}" for n in range(40)]
     reach = random.integers(10_000, 40_000, (40, 2))
@@ -166,7 +170,7 @@ def test_expression_chooses_within_a_peak(cohort_of, genome_with, tables_of, coh
     seg = pd.concat(map(genome_with, names, lesions))
     base = cohort_of(segments=seg, build="hg38")
     for responsive in ("CDK4", "TSPAN31"):
-        expression = pd.DataFrame(random.normal(8, 1, (len(cohort.genes), 40)), cohort.genes.index, names)
+        expression = pd.DataFrame(random.normal(8, 1, (len(base.genes), 40)), base.genes.index, names)
         expression.loc[responsive, names[:15]] += 3
         assert tables_of(replace(base, expression=expression), blind=True)["peaks"].leader[0] == responsive
 

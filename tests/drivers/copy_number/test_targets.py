@@ -15,14 +15,21 @@ GENES = reference.genes("hg38")
 
 
 @pytest.fixture(scope="module")
-def run(cohort_of, genome_with, tables_of):
-    """The tables of a cohort of `n` tumours, the first of which have the given lists of lesions."""
+def with_lesions(cohort_of, genome_with):
+    """A cohort of `n` tumours, the first of which have the given lists of lesions."""
 
-    def tables(lesions, n=40, **settings):
-        genomes = [genome_with(f"T{i:03}", *(lesions[i] if i < len(lesions) else [])) for i in range(n)]
-        return tables_of(cohort_of(segments=pd.concat(genomes), build="hg38"), **settings)
+    def cohort(lesions, n=40):
+        neutral = genome_with("")
+        genomes = [genome_with(f"T{i:03}", *own) for i, own in enumerate(lesions)]
+        genomes += [neutral.assign(Sample=f"T{i:03}") for i in range(len(lesions), n)]
+        return cohort_of(segments=pd.concat(genomes), build="hg38")
 
-    return tables
+    return cohort
+
+
+@pytest.fixture(scope="module")
+def run(with_lesions, tables_of):
+    return lambda lesions, n=40, **settings: tables_of(with_lesions(lesions, n), **settings)
 
 
 def around(first, last, log2, n, reach=1_000_000, seed=0):
@@ -35,14 +42,14 @@ def called(tables):
     return set(tables["drivers"].query("q_value < 0.05").gene)
 
 
-def test_height_counts_among_shallow_passengers(run):
+def test_height_counts_among_shallow_passengers(with_lesions):
     starts = np.random.default_rng(1).integers(2, 55, (40, 4)) * 1_000_000
     passengers = [[("19", at, at + 2_000_000, 0.3) for at in row] for row in starts]
     p = {}
     for log2 in (0.3, 2.0):
         own = around("CCNE1", "CCNE1", log2, 8) + [[]] * 32
-        drivers = run([a + b for a, b in zip(own, passengers, strict=True)], blind=True)["drivers"].set_index("gene")
-        p[log2] = drivers.p_gain.get("CCNE1", 1)
+        cohort = with_lesions([a + b for a, b in zip(own, passengers, strict=True)])
+        p[log2] = find_peaks(cohort.profiles)[1].p_gain["CCNE1"]
     assert p[2.0] < 1e-6 < 1e-3 < p[0.3]
 
 
@@ -54,9 +61,10 @@ def test_lesions_from_a_telomere_are_tested_against_other_telomeres(run, everywh
     assert called(tables) == (set() if everywhere else {"TERT"})
 
 
-def test_an_established_target_takes_a_peak_that_centres_beside_it(run):
+def test_an_established_target_takes_a_peak_that_centres_beside_it(with_lesions, tables_of):
     lesions = around("CCND1", "PPFIA1", 2.0, 14) + around("PPFIA1", "PPFIA1", 2.0, 2, reach=200_000)
-    informed, blind = run(lesions), run(lesions, blind=True)
+    cohort = with_lesions(lesions)
+    informed, blind = tables_of(cohort), tables_of(cohort, blind=True)
     peak = informed["peaks"].iloc[0]
     assert (peak["name"], peak.targets, called(informed)) == ("11q13.3 gain", "CCND1", {"CCND1"})
     assert "established target of amplification" in peak.grounds
@@ -82,15 +90,15 @@ def test_a_table_of_genes_and_roles_alone_chooses_the_target(run):
     assert run(lesions, known_genes=table)["peaks"].leader[0] == "FADD"
 
 
-def test_a_table_that_explains_no_other_peak_loses_its_say(run):
+def test_a_table_that_explains_no_other_peak_loses_its_say(with_lesions, tables_of):
     genes = ["EGFR", "MYC", "MDM2", "ERBB2", "CCNE1", "MYCN", "SOX2", "PDGFRA", "FGFR2", "IGF1R", "ZNF217", "NKX2-1"]
     peaks = [around(gene, gene, 2.0, 12, seed=n) for n, gene in enumerate(genes)]
-    lesions = [[lesion for (lesion,) in row] for row in zip(*peaks, strict=True)]
+    cohort = with_lesions([[lesion for (lesion,) in row] for row in zip(*peaks, strict=True)])
     wrong = pd.DataFrame(
         {"gene": GENES.index[GENES.chrom == "1"][::40], "role": "oncogene", "mechanisms": "amplification"}
     )
     trust = [
-        run(lesions, known_genes=table)["driver_model"].set_index("quantity").value["known_targets_apply"]
+        tables_of(cohort, known_genes=table)["driver_model"].set_index("quantity").value["known_targets_apply"]
         for table in (wrong, None)
     ]
     assert trust[0] < 0.2 < 0.99 < trust[1]
@@ -118,9 +126,9 @@ def test_a_germline_variant_is_known_by_its_ragged_ends(run):
     assert tables["peaks"].set_index("chrom").significant.to_dict() == {"10": True, "17": False}
 
 
-def test_a_locus_that_spikes_both_ways_keeps_only_its_high_amplifications(run):
+def test_a_locus_that_spikes_both_ways_keeps_only_its_high_amplifications(with_lesions):
     place = ("7", 55_000_000, 55_220_000)
-    lesions = run([[(*place, log2)] for log2 in [0.5, -0.5] * 6 + [3.0] * 2])["lesions"]
+    lesions = with_lesions([[(*place, log2)] for log2 in [0.5, -0.5] * 6 + [3.0] * 2]).lesions
     assert lesions.amplitude.tolist() == [3, 3]
 
 
@@ -133,8 +141,7 @@ def test_chance_carriers_are_those_of_the_arm(run):
 
 
 @pytest.mark.parametrize(("reach", "flags"), [(60_000, "short segments only"), (1_500_000, "")])
-def test_an_exome_needs_lesions_wider_than_a_few_baits(cohort_of, genome_with, reach, flags):
-    lesions = around("HMGCS1", "HMGCS1", 2.0, 12, reach=reach)
-    cohort = cohort_of(segments=pd.concat(genome_with(f"T{n}", *own) for n, own in enumerate(lesions)), build="hg38")
+def test_an_exome_needs_lesions_wider_than_a_few_baits(with_lesions, reach, flags):
+    cohort = with_lesions(around("HMGCS1", "HMGCS1", 2.0, 12, reach=reach), n=12)
     peaks, _ = find_peaks(replace(cohort.profiles, at_genes=np.ones(len(cohort.samples), bool)))
     assert flag_text(artefact_flags(peaks, cohort.genes, "hg38"))[0].removesuffix("; ") == flags

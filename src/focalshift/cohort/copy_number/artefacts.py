@@ -21,7 +21,7 @@ def without_noise(steps: pd.DataFrame, threshold: float, on_panel: np.ndarray) -
     """
     spikes = _spikes(steps, on_panel)
     bait_noise = _bait_noise(spikes, on_panel)
-    gains, losses = (_Depth(spikes[(sign * spikes.height > 0) & (sign * spikes.log2 > threshold)]) for sign in (1, -1))
+    gains, losses = (_Pileup(spikes[(sign * spikes.height > 0) & (sign * spikes.log2 > threshold)]) for sign in (1, -1))
     fewest = max(ARTEFACTS.fewest_opposite, ARTEFACTS.opposite_share * len(on_panel))
     for number in range(PASSES):
         spikes = _spikes(steps, on_panel) if number else spikes
@@ -56,7 +56,7 @@ def germline_like(slices: pd.DataFrame, *, ends_at_genes: bool, by_gene: bool) -
     # A tumour has one innermost slice at a place, so these count tumours.
     innermost = (slices.first_step == slices.last_step).to_numpy()
     alike = _near(ends[short], ends[short & innermost], ragged)
-    carriers = _Depth(slices[innermost].assign(height=0.0)).at(_middles(slices)[short])[0]
+    carriers = _Pileup(slices[innermost].assign(height=0.0)).at(_middles(slices)[short])[0]
     usual = alike >= np.maximum(ARTEFACTS.fewest_germline, ARTEFACTS.germline_share * carriers)
     found = np.zeros(len(slices), bool)
     found[short] = _near(ends[short], ends[short][usual], ragged) > 0
@@ -111,7 +111,7 @@ def _middles(intervals: pd.DataFrame) -> np.ndarray:
     return on_axis(intervals.k, (intervals.start + intervals.end) // 2)
 
 
-class _Depth:
+class _Pileup:
     """How intervals pile up along the genome."""
 
     def __init__(self, intervals: pd.DataFrame) -> None:

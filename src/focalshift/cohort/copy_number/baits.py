@@ -8,7 +8,7 @@ import pandas as pd
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.baseline import LEAST_BASES
 from focalshift.columns import places_in
-from focalshift.genome.intervals import GeneLayout, bounds
+from focalshift.genome.intervals import GeneLayout
 
 # A list of more genes tiles the genome, as an exome does.
 LARGEST_PANEL = 3_000
@@ -36,7 +36,7 @@ def baits_of(cohort: Cohort, tumours: pd.Index, genes: pd.DataFrame) -> Baits:
     panel, covered = cohort.coverage.by_panel("copy_number", genes.index)
     if cohort.segments is not None and "" in covered:
         unnamed = places_in(panel.index[panel == ""], cohort.segments["sample"]) >= 0
-        covered[""] = _broken_genes(cohort.segments[unnamed], genes)
+        covered[""] = _broken_genes(cohort.segments if unnamed.all() else cohort.segments[unnamed], genes)
     column, sparse = (
         covered.columns.get_indexer(panel[tumours]),
         (covered.sum() <= LARGEST_PANEL) & (~covered.all() | (cohort.segments is None)),
@@ -44,18 +44,14 @@ def baits_of(cohort: Cohort, tumours: pd.Index, genes: pd.DataFrame) -> Baits:
     return Baits(covered.to_numpy(bool), column, sparse.to_numpy(bool)[column])
 
 
-def out_of_reach(segments: pd.DataFrame, genes: pd.DataFrame) -> np.ndarray:
-    """The genes beyond the last marker of their chromosome, or on one that the segments leave out.
-
-    A file that lists only altered segments does not show where its markers end.
-    """
-    if not _lists_whole_genomes(segments):
-        return np.zeros(len(genes), bool)
-    seen = bounds(segments).reindex(genes.chrom)
-    return ~((genes.end.to_numpy() >= seen.start.to_numpy()) & (genes.start.to_numpy() <= seen.end.to_numpy()))
+def within_reach(seen: pd.DataFrame, genes: pd.DataFrame) -> np.ndarray:
+    """Whether each gene lies between the first and last marker of its chromosome, the bounds that were `seen`."""
+    start, end = np.append(seen.to_numpy(float), [[np.nan, np.nan]], axis=0)[places_in(seen.index, genes.chrom)].T
+    return (genes.end.to_numpy() >= start) & (genes.start.to_numpy() <= end)
 
 
-def _lists_whole_genomes(segments: pd.DataFrame) -> bool:
+def lists_whole_genomes(segments: pd.DataFrame) -> bool:
+    """A file that lists only altered segments does not show where its markers are."""
     bases = np.bincount(pd.factorize(segments["sample"])[0], segments.end - segments.start)
     return len(bases) > 0 and bool(np.median(bases) >= LEAST_BASES)
 
@@ -75,7 +71,7 @@ def _broken_genes(segments: pd.DataFrame, genes: pd.DataFrame) -> np.ndarray:
     everything, layout = np.ones(len(genes), bool), GeneLayout(genes)
     sample, (start, end) = pd.factorize(segments["sample"])[0], layout.on_one_axis(segments)
     follows = np.flatnonzero((np.diff(sample) == 0) & (np.diff(pd.factorize(segments.chrom)[0]) == 0))
-    if len(follows) < FEWEST_BREAKS or not _lists_whole_genomes(segments):
+    if len(follows) < FEWEST_BREAKS or not lists_whole_genomes(segments):
         return everything
     touched = layout.n_between(end[follows], start[follows + 1])
     if min(np.mean(touched == 1), np.mean(touched >= 2 + SKIPPED_GENES)) < TELLING_SHARE:

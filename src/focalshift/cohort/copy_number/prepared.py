@@ -7,13 +7,14 @@ import pandas as pd
 
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.artefacts import germline_like, without_noise
-from focalshift.cohort.copy_number.baits import Baits, baits_of, ends_at_genes, out_of_reach
+from focalshift.cohort.copy_number.baits import Baits, baits_of, ends_at_genes, lists_whole_genomes, within_reach
 from focalshift.cohort.copy_number.baseline import LOWEST_LOG2, centred_segments
 from focalshift.cohort.copy_number.by_gene import gene_copy_number
 from focalshift.cohort.copy_number.parameters import ARTEFACTS, PROFILES
 from focalshift.cohort.copy_number.profiles import extents, gene_profiles, profiles
 from focalshift.cohort.copy_number.slices import DIRECTION, focal_slices
 from focalshift.genome.centromeres import unmeasured_centromeres
+from focalshift.genome.intervals import bounds
 
 # A table by gene shows its unmeasured genes only where the usual gene is altered in this many tumours.
 FEWEST_TO_TELL = 5
@@ -86,9 +87,10 @@ def _assayed(cohort: Cohort, tumours: pd.Index, table: pd.DataFrame | None) -> t
     genes = genes[genes.in_table] if cohort.segments is None else genes
     baits = baits_of(cohort, tumours, genes)
     measured = baits.n_assayed > 0
-    extent = extents(genes[measured], cohort.segments)
-    if cohort.segments is not None:
-        measured &= genes.in_table.to_numpy() | ~out_of_reach(cohort.segments, genes)
+    seen = None if cohort.segments is None else bounds(cohort.segments)
+    extent = extents(genes[measured], seen)
+    if seen is not None and lists_whole_genomes(cohort.segments):
+        measured &= genes.in_table.to_numpy() | within_reach(seen, genes)
     k, chromosomes = pd.factorize(genes.chrom[measured])
     return genes[measured].assign(k=k), extent.loc[chromosomes], replace(baits, covered=baits.covered[measured])
 

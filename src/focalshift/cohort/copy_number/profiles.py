@@ -12,12 +12,15 @@ from focalshift.genome.intervals import bounds
 STEP_COLUMNS = ("s", "k", "start", "end", "log2")
 
 
-def extents(genes: pd.DataFrame, segments: pd.DataFrame | None = None) -> pd.DataFrame:
-    """The measured part of each chromosome that has genes. Platforms stop short of the telomeres."""
+def extents(genes: pd.DataFrame, seen: pd.DataFrame | None) -> pd.DataFrame:
+    """The measured part of each chromosome that has genes. Platforms stop short of the telomeres.
+
+    `seen` has the bounds of the cohort's segments, if it has any.
+    """
     of_genes = bounds(genes)
-    if segments is None:
+    if seen is None:
         return of_genes
-    seen = bounds(segments).reindex(of_genes.index)
+    seen = seen.reindex(of_genes.index)
     start = seen.start.where(
         seen.start <= of_genes.start + PROFILES.unmeasured_end, np.fmin(seen.start, of_genes.start)
     )
