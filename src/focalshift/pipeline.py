@@ -18,7 +18,7 @@ from focalshift.errors import FocalshiftError
 from focalshift.execution.checkpoints import Checkpoints
 from focalshift.execution.cluster import ClusterExecutor
 from focalshift.execution.executor import Executor
-from focalshift.execution.settings import Execution
+from focalshift.execution.settings import Execution, allocated_cpus
 from focalshift.inputs.settings import Inputs
 from focalshift.inputs.summary import describe
 from focalshift.options import PathLike, Sources
@@ -128,7 +128,7 @@ def associate_in(
         earlier = open_results(folder.path)
         results, written = with_associations(earlier, settings, sheets), folder.earlier or {}
         unchanged = {name for name in written["layouts"] if results.tables.get(name) is earlier.tables[name]}
-        folder.publish(results, unchanged, write_report if REPORT in written["files"] else None)
+        folder.publish(results, unchanged, write_report if REPORT in written["files"] else None, allocated_cpus())
     return results
 
 
