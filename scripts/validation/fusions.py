@@ -28,7 +28,7 @@ def _models(fusions: pd.DataFrame, left_out: tuple[str, ...] = ()) -> dict[str, 
     blind = FusionModel.fit(cohort, gene_traits(cohort.genes, None))
     assert blind is not None
     knowledge = Knowledge(reference.established(), reference.established_sites(), None, left_out)
-    return {"Blind": blind, "Informed": blind.informed(knowledge, None)}
+    return {"Blind": blind, "Informed": blind.informed(knowledge)}
 
 
 @cache

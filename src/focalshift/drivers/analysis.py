@@ -1,5 +1,7 @@
 """The driver analysis, from a cohort to its tables."""
 
+from functools import cache
+
 from focalshift.cohort.cohort import Cohort
 from focalshift.drivers.agreement import agreement
 from focalshift.drivers.copy_number.arms import arm_events
@@ -20,10 +22,14 @@ def analyse(cohort: Cohort, settings: DriverSettings, executor: Executor, calls:
             "Drivers are ranked from alterations. Give --segments, --copy-number, --mutations or --fusions."
         )
     peers = [read_peer(source) for source in listed(settings.compare)]
-    model, copy_number = model_named(settings.model), cohort.profiles
-    published = published_tables(cohort, scored_segments(cohort, copy_number), settings)
-    tables = model.rank(cohort, published, settings, executor, calls) | published
-    tables["arms"] = arm_events(copy_number, cohort.build)
+
+    @cache
+    def shared() -> Tables:
+        published = published_tables(cohort, scored_segments(cohort, cohort.profiles), settings)
+        return published | {"arms": arm_events(cohort.profiles, cohort.build)}
+
+    model = model_named(settings.model)
+    tables = model.rank(cohort, shared, settings, executor, calls) | shared()
     if peers:
         tables["agreement"] = agreement(peers, tables["drivers"], model.peaks(tables))
     return tables

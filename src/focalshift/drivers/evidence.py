@@ -43,7 +43,7 @@ class Subset:
 class Evidence(Protocol):
     """A kind's model, fitted to a cohort. It is blind until it is informed."""
 
-    def informed(self, knowledge: Knowledge, mutations: Verdict | None) -> Self:
+    def informed(self, knowledge: Knowledge) -> Self:
         """The same evidence under the prior that the atlas and the established genes give."""
 
     def verdict(self, mutations: Verdict | None, subset: Subset | None = None) -> Verdict:

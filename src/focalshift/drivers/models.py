@@ -10,15 +10,17 @@ from focalshift.drivers.settings import DriverSettings
 from focalshift.execution.executor import Executor
 
 Tables = dict[str, pd.DataFrame]
+# Gives the tables that both models have, such as the paper's scores. They are made once.
+Shared = Callable[[], Tables]
 # From a ranking with probabilities to the tables of single tumours.
 Calls = Callable[[Tables], Tables]
 
 
 class Model(Protocol):
     def rank(
-        self, cohort: Cohort, published: Tables, settings: DriverSettings, executor: Executor, calls: Calls
+        self, cohort: Cohort, shared: Shared, settings: DriverSettings, executor: Executor, calls: Calls
     ) -> Tables:
-        """`drivers`, `lesions` the model's own tables, and those of `calls`. `published` has the paper's scores."""
+        """`drivers`, `lesions` the model's own tables, and those of `calls`."""
 
     def parameters(self) -> dict[str, dict[str, object]]:
         """The model's fixed numbers, for `run.json`."""

@@ -57,7 +57,7 @@ def model():
 
 def test_the_partner_with_a_kinase_or_a_new_promoter_is_the_oncogene_on_either_side(model):
     assert called(model) == {"TYRO3", "EPHA1", "ETV2", "ETV3"}
-    assert called(model.informed(KNOWLEDGE, None)) == called(model)
+    assert called(model.informed(KNOWLEDGE)) == called(model)
     assert (model.verdict(None).role[chances(model) > 0.5] > 0).all()
     assert model.columns(None).loc["ALB", "flags"] == "fusion partner; "
     pairs = model.tables(None)["fusions"].set_index("fusion")
@@ -96,11 +96,11 @@ def test_a_fusion_that_loses_the_kinase_is_no_evidence():
 
 def test_knowledge_lifts_a_known_pair_and_a_broken_suppressor_but_needs_evidence():
     blind = fit(table(["EML4::ALK"], ["PTEN-intragenic"] * 4 + ["PTEN::TTN", "ALB::PTEN", "PTEN::DMD"]))
-    informed = blind.informed(KNOWLEDGE, None)
+    informed = blind.informed(KNOWLEDGE)
     assert (called(blind), called(informed)) == (set(), {"ALK", "PTEN"})
     assert informed.verdict(None).role[informed.genes.get_loc("PTEN")] < 0
     assert chances(informed)["ROS1"] < 1e-6
-    without = blind.informed(replace(KNOWLEDGE, left_out=tuple(fusion_atlas().cancer_type.unique())), None)
+    without = blind.informed(replace(KNOWLEDGE, left_out=tuple(fusion_atlas().cancer_type.unique())))
     assert not without.prior.pairs
     assert chances(without)["ALK"] < chances(informed)["ALK"]
 
@@ -161,14 +161,14 @@ def test_the_ranking_and_its_table_of_pairs():
 def test_hardly_any_fusions(names):
     cohort = read_cohort(Inputs(fusions=pd.DataFrame({"sample": "A", "fusion": ["TTN::DMD", *names]})))
     cohort = replace(cohort, fusions=cohort.fusions[cohort.fusions.gene_5 != "TTN"].reset_index(drop=True))
-    model = FusionModel.fit(cohort, gene_traits(cohort.genes, None)).informed(KNOWLEDGE, None)
+    model = FusionModel.fit(cohort, gene_traits(cohort.genes, None)).informed(KNOWLEDGE)
     assert not called(model)
     assert model.tables(None)["fusions"].empty
     assert model.columns(None).listed.sum() == len(score_fusions(cohort, KNOWLEDGE)) == len(names)
 
 
 def test_rearrangements_within_a_known_kinase_do_not_make_it_a_suppressor():
-    model = fit(table(["EGFR-intragenic"] * 20)).informed(KNOWLEDGE, None)
+    model = fit(table(["EGFR-intragenic"] * 20)).informed(KNOWLEDGE)
     assert called(model) == {"EGFR"}
     assert model.verdict(None).role[model.genes.get_loc("EGFR")] > 0
 

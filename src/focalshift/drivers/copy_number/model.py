@@ -75,7 +75,7 @@ class CopyNumberModel:
             model = replace(model, odds=(model._selected().sum() + 1) / (multiples.size * 2))
         return model
 
-    def informed(self, knowledge: Knowledge, mutations: Verdict | None) -> Self:
+    def informed(self, knowledge: Knowledge) -> Self:
         candidates, members = self.candidates, self.members
         standing, odds = known_odds(knowledge, self.genes.index)
         standing, known = (by_gene[candidates.g, candidates.kind] for by_gene in (standing, odds))

@@ -60,7 +60,7 @@ class FusionModel:
         prior = FusionPrior.blind(genes, np.where(hard_to_map(traits), HARD_TO_MAP_ODDS, 1.0), p)
         return cls(genes, breaks, searched, assayed, background, PairRecurrence.fit(breaks, p), prior, p)
 
-    def informed(self, knowledge: Knowledge, mutations: Verdict | None) -> Self:
+    def informed(self, knowledge: Knowledge) -> Self:
         return replace(self, prior=self.prior.informed(self.genes, knowledge, self.parameters))
 
     def verdict(self, mutations: Verdict | None, subset: Subset | None = None) -> Verdict:

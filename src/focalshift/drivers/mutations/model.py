@@ -91,7 +91,7 @@ class MutationModel:
             prior=GenePrior.blind(np.exp(log_prior)),
         )
 
-    def informed(self, knowledge: Knowledge, mutations: Verdict | None) -> Self:
+    def informed(self, knowledge: Knowledge) -> Self:
         """Only the genes of which something is known are tested again."""
         known, everyone = known_genes(self.fitted.catalogue.genes.index, knowledge), np.ones(len(self.tumours), bool)
         seen, doubted = with_known_sites(self.fitted, self.mutations, known, knowledge)

@@ -7,7 +7,7 @@ import pandas as pd
 from focalshift import reference
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.lesions import published_lesions
-from focalshift.drivers.models import Calls, Tables
+from focalshift.drivers.models import Calls, Shared, Tables
 from focalshift.drivers.mutcomfocal.tables import published_ranking, scored_segments
 from focalshift.drivers.ranking.roles import pathway_votes, role_named
 from focalshift.drivers.settings import DriverSettings
@@ -20,10 +20,10 @@ KIND_OF_SCORE = {"amp_comb": "gain", "del_comb": "loss"}
 
 class PaperModel:
     def rank(
-        self, cohort: Cohort, published: Tables, settings: DriverSettings, executor: Executor, calls: Calls
+        self, cohort: Cohort, shared: Shared, settings: DriverSettings, executor: Executor, calls: Calls
     ) -> Tables:
         lesions = published_lesions(scored_segments(cohort, cohort.profiles), settings.lesion_threshold)
-        return {"drivers": published_ranking(published["mutcomfocal"]), "lesions": lesions}
+        return {"drivers": published_ranking(shared()["mutcomfocal"]), "lesions": lesions}
 
     def parameters(self) -> dict[str, dict[str, object]]:
         return {}

@@ -11,7 +11,7 @@ from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.copy_number.parameters import ARTEFACTS, PROFILES
 from focalshift.drivers.copy_number.parameters import KNOWLEDGE, PEAKS, TARGETS
 from focalshift.drivers.fusions.parameters import PARAMETERS as FUSIONS
-from focalshift.drivers.models import Calls, Tables
+from focalshift.drivers.models import Calls, Shared, Tables
 from focalshift.drivers.mutations.parameters import PARAMETERS as MUTATIONS
 from focalshift.drivers.ranking import explain, roles
 from focalshift.drivers.ranking.fit import fit_ranking
@@ -37,9 +37,9 @@ COPY_EVENTS = {"gain": "amp", "loss": "del"}
 
 class DefaultModel:
     def rank(
-        self, cohort: Cohort, published: Tables, settings: DriverSettings, executor: Executor, calls: Calls
+        self, cohort: Cohort, shared: Shared, settings: DriverSettings, executor: Executor, calls: Calls
     ) -> Tables:
-        fit = fit_ranking(cohort, settings, executor)
+        fit = fit_ranking(cohort, settings, executor, meanwhile=shared)
         tables = default_tables(fit, cohort, settings) | {"lesions": cohort.lesions}
         with executor.beside(partial(calls, tables)) as called:
             drivers = with_stability(

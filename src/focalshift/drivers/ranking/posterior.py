@@ -23,13 +23,7 @@ class Ranking:
     n_genes: int
 
     def informed(self, knowledge: Knowledge) -> Self:
-        kinds: dict[str, Evidence] = {}
-        mutations = None
-        for name, evidence in self.kinds.items():
-            kinds[name] = evidence.informed(knowledge, mutations)
-            if name == MUTATIONS:
-                mutations = kinds[name].verdict(None)
-        return type(self)(kinds, self.n_genes)
+        return type(self)({name: evidence.informed(knowledge) for name, evidence in self.kinds.items()}, self.n_genes)
 
     def verdicts(self, subset: Subset | None = None) -> dict[str, Verdict]:
         found: dict[str, Verdict] = {}

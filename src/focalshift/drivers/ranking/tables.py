@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from focalshift.cohort.alterations import count_tumours
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.coverage import ASSAY_OF_KIND
 from focalshift.columns import conform, empty, typed
@@ -83,13 +82,12 @@ def default_tables(fit: Fit, cohort: Cohort, settings: DriverSettings) -> dict[s
 def _facts(cohort: Cohort, fit: Fit) -> pd.DataFrame:
     """What holds of each annotated gene under any prior. A count is missing where no tumour was assayed."""
     genes, coverage = cohort.genes, cohort.coverage
-    counts = count_tumours(cohort.alterations, genes.index)
     assayed = {kind: coverage.n_assayed(assay, genes.index) for kind, assay in ASSAY_OF_KIND.items()}
-    table = genes.assign(**{name: counts[kind].where(assayed[kind] > 0) for kind, name in COUNTS.items()})
+    table = genes.assign(**{name: cohort.n_altered[kind].where(assayed[kind] > 0) for kind, name in COUNTS.items()})
     sequenced = assayed["mutation"]
     return table.assign(
         g=np.arange(len(genes)),
-        known=genes.index.isin(fit.knowledge.genes.index),
+        known=fit.knowledge.genes.index.get_indexer(genes.index) >= 0,
         n_assayed=sequenced.where(sequenced > 0, np.maximum(assayed["deletion"], assayed["fusion"])),
         mutated_frequency=table.n_mutated / sequenced,
         flags=np.where(fit.hard_to_map, "hard to map; ", ""),
