@@ -45,12 +45,12 @@ class Adjustment:
         _subtract(scores, self.genes[["common"]].to_numpy(), self.genes[["cited"]].to_numpy().T @ scores)
         return _framed(scores, self.genes.index, expression), components
 
-    def _shrink(self, scores: np.ndarray) -> np.ndarray:
+    def _shrink(self, scores: np.ndarray, threads: int = 1) -> np.ndarray:
         """In place, each component keeps the share (s_next / s)^SHRINKAGE, for singular values s."""
         loadings = self.genes.filter(like="component_").to_numpy(np.float32)
         singular = np.linalg.norm(loadings, axis=0)[:, None]
         components = loadings.T @ scores / singular**2
-        _subtract(scores, loadings, components * (1 - (self.next_singular / singular) ** SHRINKAGE))
+        _subtract(scores, loadings, components * (1 - (self.next_singular / singular) ** SHRINKAGE), threads)
         return components.T
 
 
@@ -67,11 +67,11 @@ def learn_adjustment(
     varying = genes.index
     loadings, next_singular = _principal_components(scores, threads)
     genes = genes.assign(**{f"component_{number}": loading for number, loading in enumerate(loadings.T, 1)})
-    components = Adjustment(genes, next_singular)._shrink(scores)
+    components = Adjustment(genes, next_singular)._shrink(scores, threads)
     cited = citations.reindex(varying, fill_value=0).to_numpy(np.float32)
     cited = cited / np.linalg.norm(cited @ scores) if np.count_nonzero(cited) >= FEWEST_GENES else 0 * cited
     genes = genes.assign(cited=cited, common=scores @ (response := cited @ scores))
-    _subtract(scores, genes[["common"]].to_numpy(), response[None])
+    _subtract(scores, genes[["common"]].to_numpy(), response[None], threads)
     return Adjustment(genes, next_singular), _framed(scores, varying, expression), components
 
 
@@ -183,9 +183,11 @@ def _principal_components(scores: np.ndarray, threads: int) -> tuple[np.ndarray,
     return loadings * np.copysign(1, loadings.sum(axis=0)), float(singular[order[-1]])
 
 
-def _subtract(scores: np.ndarray, loadings: np.ndarray, components: np.ndarray) -> None:
-    for block in row_blocks(*scores.shape):
-        scores[block] -= loadings[block] @ components
+def _subtract(scores: np.ndarray, loadings: np.ndarray, components: np.ndarray, threads: int = 1) -> None:
+    def from_block(block: slice) -> None:
+        scores[block] -= np.dot(loadings[block], components)
+
+    list(over_genes(from_block, scores.shape, threads))
 
 
 def _framed(scores: np.ndarray, genes: pd.Index, expression: pd.DataFrame) -> pd.DataFrame:
