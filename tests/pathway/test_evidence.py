@@ -31,15 +31,19 @@ def test_moments_leave_out_what_is_missing(order):
     assert found.deviation[-1] == 0
 
 
-def test_the_adjustment_shrinks_the_leading_components_alike_on_any_number_of_threads():
+def test_the_adjustment_shrinks_the_leading_components_alike_on_any_number_of_threads(monkeypatch):
     random = np.random.default_rng(0)
     factors = random.normal(size=(600, 12)) * np.linspace(1, 0.3, 12) @ random.normal(size=(12, 100))
     copies = pd.DataFrame(random.normal(0, 0.3, (600, 100)), dtype=np.float32)
     expression = (8 + copies + factors + random.normal(size=(600, 100))).astype(np.float32)
-    given = expression, copies.iloc[:500, :4:-1], pd.Series(dtype=float)
+    copies = copies.iloc[:500, :4:-1]
+    given = expression, lambda _: copies, pd.Series(dtype=float)
     adjustment, scores, _ = learn_adjustment(*given)
     assert scores.equals(learn_adjustment(*given, threads=3)[1])
-    np.testing.assert_allclose(adjustment.scores(*given[:2])[0], scores, atol=1e-4)
+    np.testing.assert_allclose(adjustment.scores(expression, copies)[0], scores, atol=1e-4)
+    monkeypatch.setattr("focalshift.pathway.evidence.blocks.VALUES_AT_ONCE", 1)
+    monkeypatch.setattr("focalshift.pathway.evidence.expression.COPIES_AT_ONCE", 25_000)
+    np.testing.assert_allclose(learn_adjustment(expression, copies.reindex, given[2])[1], scores, atol=1e-4)
 
     before = np.linalg.norm(adjustment.genes.filter(like="component_"), axis=0)
     after = np.linalg.svd(scores, compute_uv=False)

@@ -72,7 +72,7 @@ def _responses(data: Measurements, threads: int) -> tuple[pd.DataFrame, np.ndarr
     # The common response is that of the embedded targets: in a small pathway it would be the signal itself.
     cited, expression = citations(Wiring(load_pathway())), data.values["expression"]
     copy_number = data.values.get("copy_number", pd.DataFrame())
-    adjustment, responses, _ = learn_adjustment(expression, copy_number, cited, threads)
+    adjustment, responses, _ = learn_adjustment(expression, lambda _: copy_number, cited, threads)
     departures = scores.departures(data, responses.index, cited) if data.controls else np.zeros(len(responses), "f4")
     if learned := stored(STORED, adjustment, expression):
         learned[f"{STORED}_genes"]["departure"] = departures

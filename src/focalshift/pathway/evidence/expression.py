@@ -1,7 +1,8 @@
 """Standard scores of expression for the default model, less what does not come from a gene's regulators."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -20,8 +21,10 @@ TUMOURS_PER_COMPONENT = 8
 FEWEST_GENES = 500  # with fewer, one pathway can make up a whole component
 SHRINKAGE = 0.5
 PARTS = 4  # a product with the scores is summed over so many sets of genes, on any number of threads
+COPIES_AT_ONCE = 2**26  # all the copy number of a large cohort would take as much memory again as its scores
 TINY = 1e-4  # a deviation under this is rounding
 DOSAGE_FIT = ["mean", "deviation", "mean_copies", "slope", "spread", "centre", "scale"]
+CopyNumberOf = Callable[[pd.Index], pd.DataFrame]  # genes by tumours, with any that it has of the genes asked for
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Adjustment:
 
 
 def learn_adjustment(
-    expression: pd.DataFrame, copy_number: pd.DataFrame, citations: pd.Series, threads: int = 1
+    expression: pd.DataFrame, copy_number: CopyNumberOf, citations: pd.Series, threads: int = 1
 ) -> tuple[Adjustment, pd.DataFrame, np.ndarray]:
     """The adjustment, with what its `scores` gives for these tumours.
 
@@ -109,11 +112,16 @@ def _paired(
     return read
 
 
-def _fit_dosage(expression: pd.DataFrame, copy_number: pd.DataFrame, threads: int) -> tuple[pd.DataFrame, np.ndarray]:
+def _fit_dosage(expression: pd.DataFrame, copy_number: CopyNumberOf, threads: int) -> tuple[pd.DataFrame, np.ndarray]:
     """DOSAGE_FIT and the scores of the genes that vary."""
     scores, fits, kept, filled = np.empty(expression.shape, np.float32), [], [], 0
-    read = _paired(expression.index, expression, copy_number)
-    for varies, fit, values in over_genes(lambda block: _regressed(*read(block)), scores.shape, threads):
+
+    def regressed(genes: pd.Index) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        read = _paired(genes, expression, copy_number(genes))
+        yield from over_genes(lambda block: _regressed(*read(block)), (len(genes), expression.shape[1]), threads)
+
+    parts = row_blocks(*expression.shape, COPIES_AT_ONCE // max(expression.shape[1], 1))
+    for varies, fit, values in chain.from_iterable(regressed(expression.index[part]) for part in parts):
         start, filled = filled, filled + len(values)
         scores[start:filled] = values
         fits.append(fit)

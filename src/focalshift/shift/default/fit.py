@@ -1,5 +1,7 @@
 """What the default model learns from expression alone, before it knows the events."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -35,7 +37,7 @@ class ExpressionFit:
         tumours, embedded = cohort.expression.columns, Wiring(load_pathway(None))
         self.sheet, self.covariates = sheet_covariates(cohort, tumours, settings.covariates)
         adjustment, scores, components = learn_adjustment(
-            cohort.expression, gene_copy_number(cohort), citations(embedded), threads
+            cohort.expression, partial(gene_copy_number, cohort), citations(embedded), threads
         )
         if scores.empty:
             raise FocalshiftError(
