@@ -81,9 +81,8 @@ def whole_graph_plan(graph: FactorGraph, observed: np.ndarray) -> Plan:
 
 def _arrange(graph: FactorGraph, part: _Part, observed: np.ndarray, queried: np.ndarray, bethe: bool) -> Plan:
     is_observed, is_queried = _mask(graph, observed, "observed"), _mask(graph, queried, "queried")
-    stages = [
-        _regrouped(stage, graph, part, is_observed) for stage in _stages(part, is_queried, bethe) if len(stage.order)
-    ]
+    stages = _stages(part, _core_order(graph, part), is_queried, bethe)
+    stages = [_regrouped(stage, graph, part, is_observed) for stage in stages if len(stage.order)]
     order = _repeated_first(graph.size, stages)
     variables = _variables(graph, part, order)
     variables["slot"] = np.where(is_observed & part.informed, _starts(is_observed & part.informed, order), -1)
@@ -192,7 +191,17 @@ def _edges(graph: FactorGraph, part: _Part, variables: np.ndarray) -> tuple[np.n
     return edges, children
 
 
-def _stages(part: _Part, queried: np.ndarray, bethe: bool) -> list[_Stage]:
+def _core_order(graph: FactorGraph, part: _Part) -> np.ndarray:
+    """Parents first. Where edges may fail, it takes fewer sweeps to visit the childless and then the largest hubs."""
+    core = part.rounds == NEVER
+    order = parents_first(core, part.parent, part.child)
+    if np.all(graph.reliability == 1):
+        return order
+    children = part.count(part.parent, core[part.child])[order]
+    return order[np.lexsort((-children, children > 0))]
+
+
+def _stages(part: _Part, core_order: np.ndarray, queried: np.ndarray, bethe: bool) -> list[_Stage]:
     parent, child, rounds = part.parent, part.child, part.rounds
     core, between = rounds == NEVER, part.informed[child]
     children = part.count(parent)
@@ -201,7 +210,6 @@ def _stages(part: _Part, queried: np.ndarray, bethe: bool) -> list[_Stage]:
     inner_children, inner_parents = part.count(parent, down), part.count(child, up)
     trees = np.flatnonzero(part.informed & ~core)
     trees = trees[np.argsort(rounds[trees], kind="stable")]
-    core_order = parents_first(core, parent, child)
 
     # Messages go outward only to where a belief is read or an uninformed child waits.
     feeds = part.count(parent, ~between) > 0
