@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -6,6 +7,10 @@ from pathlib import Path
 import pytest
 
 import focalshift
+
+# As in the command, and before NumPy is loaded. Beside another process of tests, BLAS's threads wait for each other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(200_000, 20, 20)
 
 
 @pytest.fixture(scope="session")

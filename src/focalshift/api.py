@@ -1,6 +1,7 @@
 """The verbs. Each mirrors a command, and imports what it needs only when it is called."""
 
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -118,7 +119,9 @@ def write_report(folder: PathLike, *, png: bool = False) -> Path:
 def _execute(job: "Job") -> "Results":
     from focalshift.pipeline import execute
 
-    return execute(job, partial(_write_report, threads=job.execution.threads))
+    return execute(
+        job, partial(_write_report, threads=job.execution.threads), partial(import_module, "focalshift.report.write")
+    )
 
 
 def _write_report(results: "Results", folder: Path, *, png: bool = False, threads: int | None = None) -> None:

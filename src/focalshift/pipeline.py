@@ -1,9 +1,11 @@
 """The order of the steps: read, analyse, record, write. An analysis is imported only if it runs."""
 
 import shutil
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import pandas as pd
@@ -50,8 +52,11 @@ class Job:
     simulated: bool = False
 
 
-def execute(job: Job, write_report: Decorate) -> Results:
-    """Run a job. Its folder gets a report if it is a whole run, or had one that would now be out of date."""
+def execute(job: Job, write_report: Decorate, load_report: Callable[[], object]) -> Results:
+    """Run a job. Its folder gets a report if it is a whole run, or had one that would now be out of date.
+
+    `load_report` imports what the report needs, and may be called early.
+    """
     from focalshift.inputs.assemble import read_cohort
 
     cohort = read_cohort(job.inputs, threads=job.execution.cores)
@@ -70,34 +75,42 @@ def execute(job: Job, write_report: Decorate) -> Results:
     analyses = {name: {"settings": stated(given)} for name, given in settings.items() if given}
     record = new_record(cohort, analyses, simulated=job.simulated)
     if job.execution.out is None:
-        return _analyse(job, cohort, record, None)
+        return _analyse(job, cohort, record, None, [])
     with claimed(job.execution.out) as folder:
         if folder.earlier and "annotate" in folder.earlier["analyses"]:
             raise FocalshiftError(f"{folder.path} holds a result of annotate. Choose another folder.")
         kept = kept_analyses(folder.earlier, record, folder.path)
-        results = _analyse(job, cohort, record, Checkpoints(folder.tasks, [record, stated(job.network)]))
+        reported = (job.drivers and job.shift) or (folder.earlier and REPORT in folder.earlier["files"])
+        checkpoints = Checkpoints(folder.tasks, [record, stated(job.network)])
+        results = _analyse(job, cohort, record, checkpoints, [load_report] if reported else [])
         del cohort  # the report needs the memory
         unchanged = set()
         if kept:
             earlier = open_results(folder.path)
             results = joined(earlier, results, kept)
             unchanged = {name for name, table in earlier.tables.items() if results.tables.get(name) is table}
-        reported = (job.drivers and job.shift) or (folder.earlier and REPORT in folder.earlier["files"])
         folder.publish(results, unchanged, write_report if reported else None, job.execution.cores)
         shutil.rmtree(folder.tasks)
     return results
 
 
-def _analyse(job: Job, cohort: Cohort, record: dict[str, Any], checkpoints: Checkpoints | None) -> Results:
+def _analyse(
+    job: Job,
+    cohort: Cohort,
+    record: dict[str, Any],
+    checkpoints: Checkpoints | None,
+    meanwhile: list[Callable[[], object]],
+) -> Results:
     execution = job.execution
     executor = (
         ClusterExecutor(execution.scheduler, checkpoints)
         if execution.scheduler
         else Executor(execution.cores, checkpoints)
     )
+    executor.meanwhile += meanwhile
     # BLAS rounds differently on different numbers of threads. SciPy has its own, loaded here to be limited too.
-    import scipy.linalg  # noqa: F401
-
+    if cohort.expression is not None or job.activity:
+        import_module("scipy.linalg")
     with closing(executor), threadpool_limits(1):
         made, facts = _steps(job, cohort, executor)
     analyses = {name: record["analyses"][name] | facts.get(name, {}) | {"tables": list(made[name])} for name in made}
@@ -141,6 +154,8 @@ def _steps(job: Job, cohort: Cohort, executor: Executor) -> tuple[dict[str, Tabl
         from focalshift.drivers.analysis import analyse as rank_drivers
 
         model = model_named(job.drivers.model)
+        if shift:
+            executor.meanwhile.append(partial(import_module, "focalshift.shift.analysis"))
         made["drivers"] = rank_drivers(cohort, job.drivers, executor, partial(_call_tumours, cohort, job.drivers))
         if shift and not shift.genes:
             events = model.candidate_events(made["drivers"], sequenced=cohort.mutations is not None)

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from threadpoolctl import threadpool_limits
 
 from focalshift.pathway.evidence import blocks
 from focalshift.pathway.evidence.expression import COMPONENTS, learn_adjustment
@@ -14,8 +13,6 @@ from focalshift.pathway.evidence.moments import moments
 def small_blocks(monkeypatch):
     monkeypatch.setattr(blocks, "VALUES_AT_ONCE", 1000)
     monkeypatch.setattr(blocks, "TUMOURS_AT_ONCE", 32)
-    with threadpool_limits(1):
-        yield
 
 
 @pytest.mark.parametrize("order", "CF")

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from threadpoolctl import threadpool_limits
 
 from focalshift import reference
 from focalshift.cohort.cohort import MUTATION_COLUMNS, Cohort
@@ -89,13 +88,6 @@ class World:
 
     def shift(self, **options):
         return self.tables(**options)["shift"].set_index("event")
-
-
-@pytest.fixture(scope="module", autouse=True)
-def one_blas_thread():
-    """As in a run. Beside another process of tests, BLAS's threads spend most of their time waiting for each other."""
-    with threadpool_limits(1):
-        yield
 
 
 @pytest.fixture(scope="session")

@@ -15,10 +15,11 @@ Value = TypeVar("Value")
 
 
 class Executor:
-    """Runs tasks on threads."""
+    """Runs tasks on threads. `meanwhile` is work that is due later and is cached, to be done while a fork is busy."""
 
     def __init__(self, threads: int = 1, checkpoints: Checkpoints | None = None) -> None:
         self.threads = threads
+        self.meanwhile: list[Callable[[], object]] = []
         self._checkpoints = checkpoints
 
     def map(self, step: str, task: Callable[[Shared, Key], Value], shared: Shared, keys: Sequence[Key]) -> list[Value]:
@@ -43,9 +44,15 @@ class Executor:
         """One task on this machine, as `forks.beside`. It takes a core from `map`, and is not kept for resuming."""
         lent = int(can_fork(self.threads))
         with beside(task, self.threads) as value:
+
+            def awaited() -> Value:
+                while lent and self.meanwhile:
+                    self.meanwhile.pop(0)()
+                return value()
+
             self.threads -= lent
             try:
-                yield value
+                yield awaited
             finally:
                 self.threads += lent
 

@@ -1,6 +1,5 @@
 """What the default model learns from a cohort, apart from the tables that are made of it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -33,11 +32,8 @@ class Fit:
     mutations_tested: bool
 
 
-def fit_ranking(cohort: Cohort, settings: DriverSettings, executor: Executor, meanwhile: Callable[[], object]) -> Fit:
-    """The blind models are never handed the knowledge, so none of it can reach their ranking.
-
-    The mutations take longest, so they are fitted beside the other kinds and what is to be done `meanwhile`.
-    """
+def fit_ranking(cohort: Cohort, settings: DriverSettings, executor: Executor) -> Fit:
+    """The blind models are never handed the knowledge, so none of it can reach their ranking."""
     traits, knowledge = gene_traits(cohort.genes, cohort.expression), gather_knowledge(cohort, settings)
     prior, copy_number = TraitPrior.untrained(traits, flat=settings.flat_prior), cohort.profiles
     kinds: dict[str, Evidence] = {}
@@ -46,7 +42,6 @@ def fit_ranking(cohort: Cohort, settings: DriverSettings, executor: Executor, me
             kinds["copy_number"] = CopyNumberModel.fit(cohort, copy_number, prior)
         if fusions := FusionModel.fit(cohort, traits):
             kinds["fusions"] = fusions
-        meanwhile()
         if mutations := fitted():
             kinds = {MUTATIONS: mutations, **kinds}
     blind, tested = Ranking(kinds, len(traits)), mutations is None or mutations.supports_q_values()

@@ -39,7 +39,8 @@ class DefaultModel:
     def rank(
         self, cohort: Cohort, shared: Shared, settings: DriverSettings, executor: Executor, calls: Calls
     ) -> Tables:
-        fit = fit_ranking(cohort, settings, executor, meanwhile=shared)
+        executor.meanwhile.append(shared)
+        fit = fit_ranking(cohort, settings, executor)
         tables = default_tables(fit, cohort, settings) | {"lesions": cohort.lesions}
         with executor.beside(partial(calls, tables)) as called:
             drivers = with_stability(
