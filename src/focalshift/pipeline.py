@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -34,6 +34,9 @@ from focalshift.results.record import cohort_tables, new_record, stated
 from focalshift.results.results import Results
 from focalshift.results.tsv import plain
 from focalshift.shift.settings import ShiftSettings
+
+if TYPE_CHECKING:
+    from focalshift.drivers.knowledge import Knowledge
 
 Tables = dict[str, pd.DataFrame]
 
@@ -156,7 +159,7 @@ def _steps(job: Job, cohort: Cohort, executor: Executor) -> tuple[dict[str, Tabl
         model = model_named(job.drivers.model)
         if shift:
             executor.meanwhile.append(partial(import_module, "focalshift.shift.analysis"))
-        made["drivers"] = rank_drivers(cohort, job.drivers, executor, partial(_call_tumours, cohort, job.drivers))
+        made["drivers"] = rank_drivers(cohort, job.drivers, executor, partial(_call_tumours, cohort))
         if shift and not shift.genes:
             events = model.candidate_events(made["drivers"], sequenced=cohort.mutations is not None)
             shift = replace(shift, genes=events) if events or shift.events is not None else None
@@ -176,10 +179,10 @@ def _steps(job: Job, cohort: Cohort, executor: Executor) -> tuple[dict[str, Tabl
     return made, {"drivers": fixed, "shift": network, "activity": network}
 
 
-def _call_tumours(cohort: Cohort, settings: DriverSettings, ranking: Tables) -> Tables:
+def _call_tumours(cohort: Cohort, ranking: Tables, knowledge: "Knowledge | None") -> Tables:
     from focalshift.patients.analysis import call_cohort
 
-    return call_cohort(cohort, ranking, settings)
+    return call_cohort(cohort, ranking, knowledge)
 
 
 def _can_shift(cohort: Cohort, settings: ShiftSettings) -> bool:

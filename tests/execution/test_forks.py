@@ -44,9 +44,32 @@ def test_a_forks_failure_is_raised(task, said):
     assert said in done.stderr
 
 
-@pytest.mark.parametrize(
-    ("task", "end"), [("time.sleep(600)", "raise ValueError"), ("bytes(10**7)", "os.kill(os.getpid(), signal.SIGKILL)")]
-)
-def test_a_fork_does_not_outlive_its_parent(task, end):
-    """It would hold the lock on the result folder. Here it would hold the output open, until the timeout."""
-    assert run(f"with beside(lambda: {task}, 2): {end}").returncode != 0
+def test_a_full_disk_shows_through_a_forks_error():
+    done = run("""
+        def write():
+            try:
+                os.write(os.open("/dev/full", os.O_WRONLY), b"x")
+            except OSError:
+                raise ValueError
+        try:
+            with beside(write, 2) as value:
+                value()
+        except ValueError as error:
+            print(error.__context__.strerror)
+    """)
+    assert "No space left" in done.stdout
+
+
+def test_a_refused_fork_leaves_the_task_to_the_parent():
+    done = run("""
+        os.fork = lambda: os.close(-1)
+        with beside(os.getpid, 2) as value:
+            print(value() == os.getpid())
+    """)
+    assert done.stdout.split() == ["True"]
+
+
+@pytest.mark.parametrize("end", ["raise ValueError", "time.sleep(0.1); os.kill(os.getpid(), signal.SIGKILL)"])
+def test_a_fork_does_not_outlive_its_parent(end):
+    """It would write into the result folder. Here it would hold the output open, until the timeout."""
+    assert run(f"with beside(lambda: time.sleep(90), 2): {end}").returncode != 0

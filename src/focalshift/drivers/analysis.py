@@ -14,7 +14,7 @@ from focalshift.inputs.peers import read_peer
 from focalshift.options import listed
 
 
-def analyse(cohort: Cohort, settings: DriverSettings, executor: Executor, calls: Calls = lambda _: {}) -> Tables:
+def analyse(cohort: Cohort, settings: DriverSettings, executor: Executor, calls: Calls = lambda *_: {}) -> Tables:
     """The tables of `docs/columns-drivers.md`. The paper's scores are computed under either model."""
     given = cohort.segments, cohort.copy_number, cohort.mutations, cohort.fusions, settings.lesions
     if all(table is None for table in given):
@@ -28,6 +28,8 @@ def analyse(cohort: Cohort, settings: DriverSettings, executor: Executor, calls:
         published = published_tables(cohort, scored_segments(cohort, cohort.profiles), settings)
         return published | {"arms": arm_events(cohort.profiles, cohort.build)}
 
+    if settings.prior is not None or settings.lesions is not None:
+        shared()  # so that a fault in those files shows before the long steps
     model = model_named(settings.model)
     tables = model.rank(cohort, shared, settings, executor, calls) | shared()
     if peers:

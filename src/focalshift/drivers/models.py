@@ -1,7 +1,7 @@
 """The paper's model and the default one, behind one interface."""
 
 from collections.abc import Callable, Iterator
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import pandas as pd
 
@@ -9,11 +9,14 @@ from focalshift.cohort.cohort import Cohort
 from focalshift.drivers.settings import DriverSettings
 from focalshift.execution.executor import Executor
 
+if TYPE_CHECKING:
+    from focalshift.drivers.knowledge import Knowledge
+
 Tables = dict[str, pd.DataFrame]
 # Gives the tables that both models have, such as the paper's scores. They are made once.
 Shared = Callable[[], Tables]
-# From a ranking with probabilities to the tables of single tumours.
-Calls = Callable[[Tables], Tables]
+# From a ranking with probabilities, and its knowledge unless it is blind, to the tables of single tumours.
+Calls = Callable[[Tables, "Knowledge | None"], Tables]
 
 
 class Model(Protocol):

@@ -1,4 +1,4 @@
-"""The one way in which analyses run work in parallel."""
+"""An analysis's tasks, on threads or on a cluster, and kept for resuming."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed

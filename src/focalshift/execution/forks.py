@@ -2,10 +2,12 @@
 it takes to run. So it is forked where that is safe, and otherwise done in turn.
 """
 
+import ctypes
 import gc
 import multiprocessing
 import os
 import pickle
+import signal
 import sys
 import threading
 import traceback
@@ -19,6 +21,7 @@ from focalshift.errors import FocalshiftError
 Value = TypeVar("Value")
 # Beyond this, each further process of a report spends more on loading fonts than it saves.
 MOST_PROCESSES = 4
+PR_SET_PDEATHSIG = 1
 
 
 def can_fork(cores: int) -> bool:
@@ -35,12 +38,16 @@ def beside(task: Callable[[], Value], cores: int) -> Iterator[Callable[[], Value
         return
     readable, writable = os.pipe()
     with open(readable, "rb") as received, open(writable, "wb") as sent:  # noqa: PTH123
-        fork = multiprocessing.get_context("fork").Process(target=_send, args=(task, received, sent), daemon=True)
-        with warnings.catch_warnings():
+        fork = multiprocessing.get_context("fork").Process(target=_send, args=(task, sent, os.getpid()), daemon=True)
+        # A system that is strict about memory may refuse the fork.
+        with warnings.catch_warnings(), suppress(OSError):
             # The only other threads are the idle ones of Arrow and BLAS, which both handle a fork.
             warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
             fork.start()
         sent.close()
+        if fork.pid is None:
+            yield task
+            return
         try:
             yield lambda: _receive(received)
         finally:
@@ -48,24 +55,28 @@ def beside(task: Callable[[], Value], cores: int) -> Iterator[Callable[[], Value
             fork.join()
 
 
-def _send(task: Callable[[], object], received: IO[bytes], sent: IO[bytes]) -> None:
-    # With this end closed, a fork whose parent was killed cannot wait to be heard.
-    received.close()
-    with suppress(BrokenPipeError, KeyboardInterrupt), sent:
+def _send(task: Callable[[], object], sent: IO[bytes], parent: int) -> None:
+    # A fork that outlived a killed parent would go on writing into the result folder.
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() != parent:
+        return
+    with suppress(KeyboardInterrupt), sent:
         try:
-            answer = task(), None
+            answer: tuple[object, ...] = task(), None, None
         except Exception as error:
             error.add_note("".join(traceback.format_tb(error.__traceback__)))
-            answer = None, error
+            # Pickling drops the context, which is where a full disk shows.
+            answer = None, error, error.__context__ if isinstance(error.__context__, OSError) else None
         pickle.dump(answer, sent, protocol=5)
 
 
 def _receive(received: IO[bytes]) -> Any:
     try:
-        value, error = pickle.load(received)
+        value, error, context = pickle.load(received)
     except (EOFError, pickle.UnpicklingError):
-        raise FocalshiftError("A process was killed, perhaps for lack of memory. Run again with --threads 1.") from None
+        raise FocalshiftError("A process was killed, perhaps for lack of memory. Ask for more.") from None
     if error:
+        error.__context__ = context
         raise error
     return value
 

@@ -10,13 +10,14 @@ import pandas as pd
 from focalshift.cohort.cohort import Cohort
 from focalshift.cohort.coverage import PANEL_COLUMNS
 from focalshift.errors import FocalshiftError
+from focalshift.execution.memory import release_unused
+from focalshift.execution.threads import side_by_side
 from focalshift.inputs.fusions import read as fusions
 from focalshift.inputs.genes.symbols import GeneNames
 from focalshift.inputs.genome import REMEDY
 from focalshift.inputs.given import Given, read_given
 from focalshift.inputs.matrices import scales
 from focalshift.inputs.matrices.read import joined
-from focalshift.inputs.memory import release_unused
 from focalshift.inputs.mutations import read as mutations
 from focalshift.inputs.mutations.somatic import passing
 from focalshift.inputs.panels.assays import assign_panels, describe_panels
@@ -33,7 +34,6 @@ from focalshift.inputs.settings import Inputs
 from focalshift.inputs.study import StudyFiles, listed_genes, study_files
 from focalshift.inputs.summary import ASSAYS, summarise
 from focalshift.inputs.tables.distinct import categories, each_category, each_distinct, each_text, row_keys
-from focalshift.inputs.threads import side_by_side
 
 # A tumour keeps the id that the first of these inputs gives it.
 NAMED_BY = ("mutations", "segments", "copy-number", "fusions", "expression", "protein", "activity", SHEET)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from focalshift import reference
 from focalshift.errors import FocalshiftError
+from focalshift.execution.threads import side_by_side
 from focalshift.inputs.fusions.read import fusions_among, read_fusions
 from focalshift.inputs.genes.annotation import read_annotation
 from focalshift.inputs.genes.symbols import GeneNames
@@ -22,7 +23,6 @@ from focalshift.inputs.samples.sheet import Sheet, read_sheet
 from focalshift.inputs.segments.read import read_segments
 from focalshift.inputs.study import StudyFiles
 from focalshift.inputs.tables.files import File, list_files, read_each
-from focalshift.inputs.threads import side_by_side
 
 T = TypeVar("T")
 
@@ -57,8 +57,8 @@ def read_given(sources: Mapping[str, Any], study: StudyFiles, build: str | None,
     files = {kind: list_files(sources[kind], kind, given.sheet.files) for kind in kinds}
     tasks: dict[str, Callable[[], Any]] = {"symbols": reference.symbols}
     tasks |= {kind: partial(read, files[kind], readings[kind]) for kind, read in ROW_READERS.items() if kind in files}
-    # Small files hold the GIL, and each folder has a progress bar.
-    found = side_by_side(tasks, threads if sum(len(listed) > 1 for listed in files.values()) < 2 else 1)
+    # Small files hold the GIL, and a thread that reads a whole folder of them could not be interrupted.
+    found = side_by_side(tasks, 1 if any(len(files.get(kind, ())) > 1 for kind in ROW_READERS) else threads)
     for kind in (kind for kind in ROW_READERS if kind in files):
         given.rows[kind], given.names[kind] = found.pop(kind)
     _add_from_mutations(given)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from focalshift.cohort.cohort import Cohort
-from focalshift.drivers.knowledge import gather_knowledge
+from focalshift.drivers.knowledge import Knowledge, gather_knowledge
 from focalshift.drivers.settings import DriverSettings
 from focalshift.errors import FocalshiftError
 from focalshift.patients.calls import call_alterations
@@ -15,12 +15,12 @@ from focalshift.patients.settings import AnnotationSettings
 Tables = Mapping[str, pd.DataFrame]
 
 
-def call_cohort(cohort: Cohort, ranking: Tables, settings: DriverSettings) -> dict[str, pd.DataFrame]:
+def call_cohort(cohort: Cohort, ranking: Tables, knowledge: Knowledge | None) -> dict[str, pd.DataFrame]:
     """`ranking` is the default model's tables for this cohort."""
     ranked = Ranked(
         ranking["drivers"].set_index("gene"), ranking["peaks"], cohort.alterations, cohort.mutations, own=True
     )
-    return call_alterations(cohort, None if settings.blind else gather_knowledge(cohort, settings), ranked)
+    return call_alterations(cohort, knowledge, ranked)
 
 
 def annotate(cohort: Cohort, earlier: Tables, settings: AnnotationSettings) -> dict[str, pd.DataFrame]:

@@ -17,7 +17,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from focalshift.errors import FocalshiftError
-from focalshift.inputs.memory import release_unused
+from focalshift.execution.memory import release_unused
 from focalshift.options import PathLike
 from focalshift.results.migration import migrated
 from focalshift.results.results import FORMAT_VERSION, Results

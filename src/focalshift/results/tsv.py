@@ -14,7 +14,7 @@ import pyarrow.csv
 from pandas.api import types
 
 from focalshift.errors import FocalshiftError
-from focalshift.inputs.threads import in_order
+from focalshift.execution.threads import in_order
 
 ARROW_TYPES = {"text": pa.large_string(), "integer": pa.int64(), "boolean": pa.bool_(), "single": pa.float32()}
 Layout = dict[str, list[int]]

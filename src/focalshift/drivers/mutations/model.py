@@ -78,7 +78,7 @@ class MutationModel:
         log_prior = log_prior_odds(either, listed.on_panel, prior.multiples[sequenced], SELECTION.largest_mean_odds)
         return cls(
             genes=cohort.genes.index,
-            mutations=cohort.mutations,
+            mutations=cohort.mutations.filter(["sample", "gene", "effect", "protein_change", "site"]),
             fitted=fitted,
             sequenced=sequenced,
             tumours=cohort.samples.index.get_indexer(listed.tumours),

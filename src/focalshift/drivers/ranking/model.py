@@ -42,10 +42,9 @@ class DefaultModel:
         executor.meanwhile.append(shared)
         fit = fit_ranking(cohort, settings, executor)
         tables = default_tables(fit, cohort, settings) | {"lesions": cohort.lesions}
-        with executor.beside(partial(calls, tables)) as called:
-            drivers = with_stability(
-                tables["drivers"], fit.blind if settings.blind else fit.informed, cohort, settings, executor
-            )
+        ranking, knowledge = (fit.blind, None) if settings.blind else (fit.informed, fit.knowledge)
+        with executor.beside(partial(calls, tables, knowledge)) as called:
+            drivers = with_stability(tables["drivers"], ranking, cohort, settings, executor)
             return tables | called() | {"drivers": drivers}
 
     def parameters(self) -> dict[str, dict[str, object]]:

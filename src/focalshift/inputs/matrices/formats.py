@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 
 from focalshift.errors import FocalshiftError, import_extra
+from focalshift.execution.memory import release_unused
 from focalshift.inputs.genes.symbols import GeneNames
-from focalshift.inputs.memory import release_unused
 from focalshift.inputs.reading import OtherTable, Reading, some
 from focalshift.inputs.tables.cells import is_number, key
 from focalshift.inputs.tables.files import File

@@ -8,9 +8,9 @@ import pandas as pd
 
 from focalshift.cohort.copy_number.baseline import HIGHEST_LOG2, MOST_COPIES, log2_ratio
 from focalshift.errors import FocalshiftError
+from focalshift.execution.threads import in_order
 from focalshift.inputs.matrices.mixtures import HIGHEST_LOG, LEAST_GENES, on_one_scale
 from focalshift.inputs.reading import Reading
-from focalshift.inputs.threads import in_order
 
 UPPER_QUARTILE = 1000
 # GISTIC's calls from -2 to 2, as typical log2 ratios.

@@ -21,6 +21,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from focalshift.errors import FocalshiftError
+from focalshift.execution.threads import in_order
 from focalshift.inputs.reading import Reading, few, no_rows
 from focalshift.inputs.tables import cells
 from focalshift.inputs.tables.cells import key
@@ -28,7 +29,6 @@ from focalshift.inputs.tables.layout import PREVIEW_LINES, Layout, find_layout, 
 from focalshift.inputs.tables.limits import enforce
 from focalshift.inputs.tables.rows import LARGEST_BLOCK, Rows, row_blocks
 from focalshift.inputs.tables.text import PARQUET, WORKBOOKS, opening, text_blocks
-from focalshift.inputs.threads import in_order
 from focalshift.options import Source
 
 Aliases = Mapping[str, Sequence[str]]
@@ -296,11 +296,8 @@ def open_table(source: Source, known: Iterable[str] = (), *, name: str | None = 
     suffix, names = path.suffix.lower(), set(map(key, known))
     if suffix not in (*PARQUET, *WORKBOOKS):
         return _from_text(path, name, names)
-    with (
-        opening(path, name, (Exception,)),
-        _FILTERS,
-        warnings.catch_warnings(action="ignore"),
-    ):  # openpyxl's, about styles
+    with opening(path, name, (Exception,)), _FILTERS, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # about styles
         if suffix in PARQUET:
             return _from_frame(pd.read_parquet(path), name)
         with zipfile.ZipFile(path) as book:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from focalshift.inputs.threads import in_order
+from focalshift.execution.threads import in_order
 
 Value = TypeVar("Value")
 

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from focalshift.execution.seeds import stream
-from focalshift.inputs.threads import in_order
+from focalshift.execution.threads import in_order
 from focalshift.pathway.evidence.blocks import over_genes, row_blocks, rows_of
 from focalshift.pathway.evidence.moments import centre, row_products
 
@@ -120,7 +120,7 @@ def _fit_dosage(expression: pd.DataFrame, copy_number: CopyNumberOf, threads: in
         read = _paired(genes, expression, copy_number(genes))
         yield from over_genes(lambda block: _regressed(*read(block)), (len(genes), expression.shape[1]), threads)
 
-    parts = row_blocks(*expression.shape, COPIES_AT_ONCE // max(expression.shape[1], 1))
+    parts = row_blocks(len(expression), expression.shape[1], COPIES_AT_ONCE // max(expression.shape[1], 1))
     for varies, fit, values in chain.from_iterable(regressed(expression.index[part]) for part in parts):
         start, filled = filled, filled + len(values)
         scores[start:filled] = values

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from focalshift.inputs.threads import in_order
+from focalshift.execution.threads import in_order
 from focalshift.pathway.evidence.blocks import row_blocks
 
 

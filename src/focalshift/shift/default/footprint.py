@@ -8,7 +8,7 @@ from scipy.linalg import orth
 from scipy.sparse import csr_array
 
 from focalshift.execution.seeds import stream
-from focalshift.inputs.threads import in_order
+from focalshift.execution.threads import in_order
 from focalshift.pathway.evidence.expression import TUMOURS_PER_COMPONENT
 from focalshift.pathway.evidence.moments import row_products
 from focalshift.shift.default.decoys import root_mean_square

@@ -1,4 +1,7 @@
-"""Reading and writing on several threads. Arrow and NumPy release the GIL, and no thread outlives its call."""
+"""Files, and the blocks of a table or a matrix, on several threads. Arrow and NumPy release the GIL.
+
+No thread outlives its call, so that the process can fork afterwards.
+"""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Mapping
@@ -8,7 +11,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-# Each thread holds a block in memory, and more would only wait for the one that reads or writes the file.
+# Each thread holds a block in memory, and more would mostly wait for the one that hands out the blocks.
 MOST_THREADS = 4
 
 
