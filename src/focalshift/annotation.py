@@ -38,6 +38,10 @@ def annotate(inputs: Inputs, settings: AnnotationSettings, write_report: Decorat
             sources = _mutation_files(inputs, stack)
             places = maf.destinations(sources, Path(settings.write_maf).expanduser())
         cohort = read_cohort(inputs, every_sample=True, threads=allocated_cpus())
+        # The earlier cohort's frequencies are of lesions at its own threshold.
+        ranking = earlier.record["analyses"].get("drivers") if earlier else None
+        if ranking and ranking["settings"]["threshold"] is not None:
+            cohort = replace(cohort, threshold=ranking["settings"]["threshold"])
         log.info("%s", describe(cohort.summary | {"warnings": []}))
         for warning in cohort.summary["warnings"]:
             log.warning("%s", warning)

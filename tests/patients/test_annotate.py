@@ -81,6 +81,13 @@ def test_an_earlier_cohort_teaches_its_drivers_and_places_expression():
         focalshift.annotate(expression=cohort.expression[new].sample(frac=0.3, random_state=0), against=learned)
 
 
+def test_new_tumours_have_lesions_at_the_earlier_cohorts_threshold():
+    segments = focalshift.simulate(tumours=20, seed=1).segments
+    earlier = focalshift.find_drivers(segments=segments, threshold=0.6, resamples=0)
+    assert focalshift.annotate(segments=segments, against=earlier).lesions.equals(earlier.lesions)
+    assert len(focalshift.annotate(segments=segments).lesions) > len(earlier.lesions)
+
+
 def test_what_cannot_be_compared_with_or_written_over_is_refused(maf, ranked, tmp_path):
     table = maf("A KRAS Missense_Mutation p.G12D")
     with pytest.raises(FocalshiftError, match=r"release 0\.1"):

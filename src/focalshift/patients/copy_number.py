@@ -128,7 +128,7 @@ def _in_cohort(
     unsure = peaks[(peaks.targets == "") & (places_in(table.index, peaks.leader) >= 0)].drop_duplicates("leader")
     leader = table.index.get_indexer(unsure.leader)
     led[leader] = unsure["name"]
-    words[leader] = [f"leads the recurrent {peak}, whose target is unsure" for peak in led[leader]]
+    words[leader] = [f"leads the recurrent {peak}, whose target is uncertain" for peak in led[leader]]
     return table.assign(words=words, peak=led), odds
 
 

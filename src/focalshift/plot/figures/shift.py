@@ -42,7 +42,7 @@ def shift_waterfall(results: Results, *, ax: Place = None) -> Sheet:
     note = "The lack of a call does not show that an event is neutral."
     if events.y[~called].abs().max() > events.y[called].abs().min():
         note += " A longer bar may go without a call: " + (
-            "its direction is unsure." if joined else "each has its own null."
+            "its direction is uncertain." if joined else "each has its own null."
         )
     if untestable := len(results.shift) - len(events):
         note += f" Not drawn: {count(untestable, 'event')} whose direction could not be tested."
