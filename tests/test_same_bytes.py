@@ -13,14 +13,14 @@ import pytest
 from focalshift import reference
 
 WORK = {
-    "run": {"genes": "TP53,NFE2L2,SMAD4,PTEN,KRAS,MYC:amp", "by": "arm", "survival": "months,dead"},
+    "run": {"genes": "TP53,NFE2L2,SMAD4,PTEN,KRAS,MYC:amp", "by": "arm", "survival": "months,dead", "resamples": 4},
     "activity": {},
 }
 WRITTEN = {
     "run": "drivers peaks arms fusions alterations patients shift shift_samples pairs pathways groups survival",
     "activity": "activity",
 }
-LONG = {"model": "paper", "genes": "NFE2L2", "nulls": 300}
+LONG = {"model": "paper", "genes": "NFE2L2", "nulls": 100}
 
 
 def tables(command, verb, out, **flags):
@@ -64,6 +64,12 @@ def cluster(folder):
         yield json.loads(contact.read_text())["address"], workers
 
 
+@pytest.fixture(scope="module")
+def scheduler(tmp_path_factory):
+    with cluster(tmp_path_factory.mktemp("cluster")) as (address, _):
+        yield address
+
+
 @pytest.fixture
 def all_inputs(cohort_files, tmp_path):
     """With fusions and a clinical sheet, so that a run writes every table."""
@@ -85,7 +91,7 @@ def all_inputs(cohort_files, tmp_path):
 
 
 @pytest.mark.parametrize("verb", WORK)
-def test_threads_dask_and_row_order_change_nothing(command, all_inputs, tmp_path, verb):
+def test_threads_dask_and_row_order_change_nothing(command, all_inputs, scheduler, tmp_path, verb):
     (tmp_path / "shuffled").mkdir()
     shuffled = {kind: tmp_path / "shuffled" / path.name for kind, path in all_inputs.items()}
     for kind, path in all_inputs.items():
@@ -94,8 +100,7 @@ def test_threads_dask_and_row_order_change_nothing(command, all_inputs, tmp_path
     one = tables(command, verb, tmp_path / "one", threads=1, **all_inputs, **WORK[verb])
     assert all(one[f"{name}.tsv"].count(b"\n") > 1 for name in WRITTEN[verb].split())
     assert tables(command, verb, tmp_path / "two", threads=2, **shuffled, **WORK[verb]) == one
-    with cluster(tmp_path) as (address, _):
-        assert tables(command, verb, tmp_path / "dask", scheduler=address, **all_inputs, **WORK[verb]) == one
+    assert tables(command, verb, tmp_path / "dask", scheduler=scheduler, **all_inputs, **WORK[verb]) == one
 
 
 def test_a_killed_worker_or_a_killed_run_changes_nothing(command, cohort_files, tmp_path):
@@ -120,7 +125,7 @@ def test_a_killed_worker_or_a_killed_run_changes_nothing(command, cohort_files, 
 def test_a_killed_runs_tasks_are_not_reused_after_a_change(command, cohort_files, tmp_path, changed):
     maf = tmp_path / "mutations.maf"
     maf.write_text(cohort_files["mutations"].read_text())
-    flags = cohort_files | LONG | {"mutations": maf, "nulls": 100}
+    flags = cohort_files | LONG | {"mutations": maf}
     with start_and_wait_for_a_task(command, tmp_path / "out", threads=1, **flags) as process:
         process.kill()
     if changed == "input":
