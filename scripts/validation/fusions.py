@@ -59,7 +59,7 @@ def false_fusions(data: PublicData) -> Iterator[dict[str, object]]:
     parts = []
     for fusions, models in _types(data.folder / TABLE).values():
         breaks = models["Informed"].judged(None)
-        parts.append(fusions.drop(breaks.row[(breaks.activating > SURE) | breaks.lent]))
+        parts.append(fusions.drop(breaks.row[(breaks.activating > SURE) | breaks.only_partner]))
     pool = pd.concat(parts, ignore_index=True)
     for size in SIZES:
         for partners in ("shuffled", "as called"):

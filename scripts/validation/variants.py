@@ -55,7 +55,7 @@ def tested_variants(data: PublicData) -> Rows:
         }
 
     yield {"Knowledge": "As shipped", **scores()}
-    with patch("focalshift.patients.mutations.established_changes", lambda rows: pd.Series("", rows.index)):
+    with patch("focalshift.patients.mutations.score.established_changes", lambda rows: pd.Series("", rows.index)):
         yield {"Knowledge": "Without the established changes", **scores()}
 
 
