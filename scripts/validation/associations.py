@@ -129,14 +129,14 @@ def _rates(null: str, tables: list[pd.DataFrame], fisher: list[np.ndarray] | Non
 
 
 def association_speed(data: PublicData | None = None, genes: int = 500, tumours: int = 10_000) -> Iterator[Row]:
-    """Simulated: frequencies fall from 30% to 0.6%, and burdens are log-normal. The kernel is compiled beforehand."""
+    """Simulated: frequencies fall from 30% to 0.6%, and burdens are log-normal. A first run loads the code."""
     random, annotation = np.random.default_rng(0), reference.genes("hg38")
     names, samples = annotation.index[:: len(annotation) // genes][:genes], pd.Index([f"T{t}" for t in range(tumours)])
     rate = 0.3 * np.arange(1, genes + 1)[:, None] ** -0.63 * random.lognormal(-0.3, 0.8, tumours)
     g, t = np.nonzero(random.random(rate.shape) < -np.expm1(-rate))
     rows = {"sample": samples[t], "gene": names[g], "kind": "mutation", "effect": "missense", "call": "driver"}
     tables = {
-        "alterations": pd.DataFrame(rows | {"row": np.arange(len(g))}),
+        "alterations": pd.DataFrame(rows | {"site": "", "row": np.arange(len(g))}),
         "drivers": pd.DataFrame({"gene": names, "q_value": 0.0}),
         "cohort_genes": annotation.reset_index(),
     }
