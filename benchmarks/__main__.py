@@ -156,8 +156,11 @@ def large_tables(scratch, decoupler):
     marks = [
         mark_row(f"`{worst}`, which grows most", "1,000 tumours, s", spent[worst].seconds, tenth[worst], 12),
         mark_row("`run`", "4 GB, in MB", spent["run"].megabytes, 4096, 1),
-        *(decoupler_rows(decoupler, large, spent["activity"], "`activity`") if decoupler else []),
     ]
+    if decoupler:
+        alone = fresh("activity", {"expression": large["expression"]})
+        marks += decoupler_rows(decoupler, large, alone, "`activity`")
+        marks += decoupler_rows(decoupler, large, spent["activity"], "`activity` with copy number")
     rows = zip(cohort_rows(large, costs, 1), growth.values(), strict=True)
     return {"large": [row | {"Times 1,000 tumours": times} for row, times in rows], "large marks": marks}
 
